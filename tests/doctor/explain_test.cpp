@@ -164,6 +164,8 @@ TEST_CASE_METHOD(Sandbox, "explain: UTF-16 is read, and in a long log the first 
                             "nvcc: command not found\r\n";
     const std::string bytes = GENERATE_COPY(std::string(log), utf16(log), utf16(log, true));
     CHECK(ids_for(*this, bytes, 7) == "cudnn.missing env.nvcc-missing");
+    CHECK(ids_for(*this, std::string("\x7e\x62\x0d\x4e\x30\x52 \0n\0v\0c\0c\0\n\0", 18), 7) ==
+          "toolkit.runtime-only"); // 找不到 nvcc, with no byte-order mark.
 }
 
 TEST_CASE_METHOD(Sandbox, "explain: every phrase is known, and its fix is made whole") {

@@ -51,12 +51,15 @@ std::string plain_line(std::string_view line) {
 std::string LogLines::decoded(std::string_view bytes) {
     undecoded_ += bytes;
     const std::string_view all = undecoded_;
-    if (encoding_ == Encoding::unknown && (all.size() > 1 || all == "\n")) {
-        encoding_ =
-            all.starts_with("\xff\xfe") || (all.size() > 1 && all[0] != '\0' && all[1] == '\0')
-                ? Encoding::little_endian
-            : all.starts_with("\xfe\xff") ? Encoding::big_endian
-                                          : Encoding::bytes;
+    // Without a byte-order mark, UTF-16 shows by a zero after its first letter or first line break.
+    const std::size_t line_end = std::min(all.find('\n'), longest_line);
+    if (encoding_ == Encoding::unknown && (bytes.empty() || all.size() > line_end + 1)) {
+        const bool has_zero =
+            (all.find('\0') == 1) || (line_end % 2 == 0 && line_end < all.size() &&
+                                      all.substr(line_end, 2) == std::string_view("\n\0", 2));
+        encoding_ = all.starts_with("\xff\xfe") || has_zero ? Encoding::little_endian
+                    : all.starts_with("\xfe\xff")           ? Encoding::big_endian
+                                                            : Encoding::bytes;
     }
     if (encoding_ == Encoding::unknown || encoding_ == Encoding::bytes) {
         return encoding_ == Encoding::bytes ? std::exchange(undecoded_, "") : "";
@@ -73,7 +76,7 @@ std::string LogLines::decoded(std::string_view bytes) {
 
 void LogLines::feed(std::string_view bytes,
                     const std::function<void(const std::string&)>& on_line) {
-    std::string text = bytes.empty() ? std::exchange(undecoded_, "") + "\n" : decoded(bytes);
+    std::string text = decoded(bytes) + (bytes.empty() ? "\n" : "");
     std::erase(text, '\0'); // A tool may append UTF-16 to a log of bytes.
     for (const char each : text) {
         if (each != '\n' && each != '\r') {
