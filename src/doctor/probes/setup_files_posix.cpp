@@ -54,7 +54,8 @@ void probe_link(EnvironmentFacts& facts, Session& session) {
         return !same_file(each.root.parent_path(), link.parent_path());
     });
     const auto newest = best_match({}, beside);
-    const std::string fix = "cudaenv link " + (newest ? newest->version.text() : "VERSION");
+    const std::string fix =
+        newest ? "cudaenv link " + newest->version.text() : "sudo rm " + shell_word(link.string());
     const auto chosen = real_path(machine.root / "etc/alternatives/cuda");
     facts.is_link_dangling = is_link(link) && !path_exists(link);
     if (facts.is_link_dangling) {
@@ -70,8 +71,8 @@ void probe_link(EnvironmentFacts& facts, Session& session) {
         facts.link_fault =
             Problem{fmt::format("{} is {}, but alternatives has {} and will put that back", link,
                                 real_path(link).value_or(""), *chosen),
-                    fmt::format("sudo ln -sfn /etc/alternatives/cuda {} && {}",
-                                shell_word(link.string()), fix)};
+                    fmt::format("sudo ln -sfn /etc/alternatives/cuda {}{}",
+                                shell_word(link.string()), newest ? " && " + fix : "")};
     }
 }
 
