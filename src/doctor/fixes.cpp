@@ -24,6 +24,25 @@ std::string get_and_use(const Facts& facts, const Version& series) {
                : one_then(how_to_get(series, facts.source), use);
 }
 
+/// The major version that a framework needs, or else the one that is here, or else the newest that
+/// is known to exist for that toolkit.
+Version library_version_for(const Facts& facts, const LibraryKind& kind, const Version& series) {
+    for (const Framework& framework : demands_of(facts).frameworks) {
+        for (const FrameworkBuild& build : framework.builds) {
+            if (const auto major = build.major_of(kind.key);
+                major && build.cuda.at(0) == series.at(0)) {
+                return {{*major}};
+            }
+        }
+    }
+    if (const Library* here = first_of(facts.libraries, kind);
+        here != nullptr && here->suits(series)) {
+        return here->version.first(1);
+    }
+    const bool has_ended = series.at(0) < 11 && !kind["last_for_cuda_10"].empty();
+    return version_in(kind[has_ended ? "last_for_cuda_10" : "current_major"]);
+}
+
 bool starts_command(std::string_view text) {
     const std::string_view word = text.substr(0, text.find(' '));
     constexpr std::array programs{"cudaenv", "eval",  "export", "unset", "sudo",
@@ -150,8 +169,10 @@ std::string toolkit_commands(const Facts& facts, const VersionRange& toolkits,
                        get_and_use(facts, series.installed.value_or(*series.version)));
 }
 
-std::string library_commands(const Facts& facts, const LibraryKind& kind, const Version& version,
+std::string library_commands(const Facts& facts, const LibraryKind& kind, const Version& needed,
                              const Version& series) {
+    const Version version =
+        needed.numbers.empty() ? library_version_for(facts, kind, series) : needed;
     const std::string wanted = fmt::format("{} --{} {}", series.text(), kind.key, version.text());
     Strings having = sources_of_library(kind, version);
     if (!is_one_of(series, versions_with_compiler(facts.installed))) {

@@ -30,8 +30,9 @@ Version series_here(const Facts& facts);
 std::string toolkit_commands(const Facts& facts, const VersionRange& toolkits,
                              const Version& preferred = {});
 
-/// The commands that get a library and pin it with a toolkit. `version` is leading numbers.
-std::string library_commands(const Facts& facts, const LibraryKind& kind, const Version& version,
+/// The commands that get a library and pin it with a toolkit. `needed` is leading numbers, and
+/// has none where the library's name does not tell, as libnccl.so does not.
+std::string library_commands(const Facts& facts, const LibraryKind& kind, const Version& needed,
                              const Version& series);
 
 /// The commands that give the toolkit in effect some components.

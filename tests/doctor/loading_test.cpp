@@ -99,6 +99,13 @@ TEST_CASE_METHOD(HealthyWorkstation,
     remove_tree(site / "gone");
     remove_tree(site / "gone-1.dist-info");
     CHECK_THAT(cudaenv({"doctor"}).out, has("opens libnccl.so") && has("--nccl 2"));
+
+    remove_tree(site);
+    add_compiled("addon-1", "addon/_ext.so", "",
+                 {add_compiled("gone-1", "gone/libnccl.so", "").string()});
+    remove_tree(site / "gone");
+    remove_tree(site / "gone-1.dist-info");
+    CHECK_THAT(cudaenv({"doctor"}).out, has("needs libnccl.so") && has("--nccl 2"));
 }
 
 TEST_CASE_METHOD(HealthyWorkstation,

@@ -37,17 +37,6 @@ Version series_for(const Facts& facts, const FrameworkBuild& build) {
                : Version{{build.cuda.at(0), std::max(build.cuda.at(1), build.accepted.from.at(1))}};
 }
 
-/// The major version to install for a missing library. A name such as libnccl.so has none, so it
-/// then comes from the framework's build, or else from data/libraries.tsv.
-Version major_needed(const FrameworkBuild& build, const LibraryKind& kind,
-                     const LibraryName& name) {
-    if (!name.number.numbers.empty()) {
-        return name.number.first(1);
-    }
-    const auto major = build.major_of(kind.key);
-    return major ? Version{{*major}} : version_in(kind["current_major"]);
-}
-
 /// The framework that lacks cuDNN, or the one that lacks any other library.
 Verdict lack(const Facts& facts, bool of_cudnn) {
     Verdict worst;
@@ -83,8 +72,8 @@ Verdict lack(const Facts& facts, bool of_cudnn) {
             // Beside such wheels a pin would keep its toolkit off the loader's path.
             : !loading.whole_set.empty()
                 ? prepend_command(facts, "LD_LIBRARY_PATH", loading.whole_set)
-            : kind != nullptr ? library_commands(facts, *kind, major_needed(build, *kind, first),
-                                                 series_for(facts, build))
+            : kind != nullptr
+                ? library_commands(facts, *kind, first.number.first(1), series_for(facts, build))
             : is_in_effect && !loading.how_to_add.empty() ? loading.how_to_add
                                                           : get_and_pin(facts, build)};
     }

@@ -93,9 +93,7 @@ Explanation library_of_torch(const Inquiry& inquiry, const LibraryName& name) {
 std::string how_to_get_missing(const Inquiry& inquiry, const LibraryName& name) {
     const Facts& facts = inquiry.facts;
     if (const LibraryKind* kind = find_library_kind(name.provider->name)) {
-        return name.number.numbers.empty()
-                   ? with_commands("{" + kind->key + "}", inquiry)
-                   : library_commands(facts, *kind, name.number.first(1), series_here(facts));
+        return library_commands(facts, *kind, name.number.first(1), series_here(facts));
     }
     const VersionRange cuda = name.cuda.value_or(VersionRange{});
     if (facts.toolkit && facts.toolkit->toolkit.nvcc &&

@@ -24,24 +24,6 @@ std::string framework_meant(const Inquiry& inquiry) {
     return installed.empty() ? "torch" : installed.front().name;
 }
 
-/// The version that a framework needs, or else the one that is here, or else the newest that is
-/// known to exist.
-Version library_version_for(const Facts& facts, const LibraryKind& kind) {
-    for (const Framework& framework : demands_of(facts).frameworks) {
-        if (const auto major = framework.builds.empty()
-                                   ? std::nullopt
-                                   : framework.builds.front().major_of(kind.key)) {
-            return {{*major}};
-        }
-    }
-    const Library* here = first_of(facts.libraries, kind);
-    return here != nullptr
-               ? here->version.first(1)
-               : version_in(series_here(facts).at(0) < 11 && !kind["last_for_cuda_10"].empty()
-                                ? kind["last_for_cuda_10"]
-                                : kind["current_major"]);
-}
-
 std::optional<std::string> command_named(const std::string& name, const Inquiry& inquiry) {
     const Facts& facts = inquiry.facts;
     const bool has_nvcc = facts.toolkit && facts.toolkit->toolkit.nvcc;
@@ -49,8 +31,7 @@ std::optional<std::string> command_named(const std::string& name, const Inquiry&
         return framework_command(facts, name == "framework" ? framework_meant(inquiry) : name);
     }
     if (const LibraryKind* kind = find_library_kind(name)) {
-        return library_commands(facts, *kind, library_version_for(facts, *kind),
-                                series_here(facts));
+        return library_commands(facts, *kind, {}, series_here(facts));
     }
     if (name == "get" || (!has_nvcc && is_one_of(name, std::array{"pin", "xla", "stubs", "gcc"}))) {
         return has_nvcc && demands_of(facts).frameworks.empty() && facts.evidence.clues.empty()
