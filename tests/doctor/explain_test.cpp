@@ -150,6 +150,22 @@ TEST_CASE_METHOD(Sandbox,
         {"Using device cuda. Checkpoint best.pt not found", ""},
         {"error while loading shared libraries: libmyelin.so.1: cannot open", "library.missing"},
         {"ROCm error: invalid device function", ""},
+        {"[3/12] :/usr/local/cuda-9.2/bin/nvcc -c a.cu", "env.cuda-home"},
+        {"gcc -I/usr/local/cuda:/include -c a.c", "env.cuda-home"},
+        {"PATH=/usr/bin:/usr/local/cuda/bin gcc -I/usr/local/cuda/include", ""},
+        {"a.cu:7:10: fatal error: ATen/cuda/Atomic.cuh: No such file", "package.torch"},
+        {"a.cu(6): error: class \"at::Tensor\" has no member \"data\"", "package.torch"},
+        {"a.h:4:10: fatal error: filesystem: No such file or directory", "compiler.too-old"},
+        {"E: Unable to locate package cuda-9-0", "toolkit.version"},
+        {"E: Unable to locate package libfoo", ""},
+        {"ResolvePackageNotFound:\n  - a=1\n  - cudatoolkit=11.1", "toolkit.version"},
+        {"No module named \u201cvllm._C\u201d", "package.torch"},
+        {"make: execvp: nvcc: 权限不够", "env.nvcc-missing"},
+        {"checking for nvml.h... no", "toolkit.headers"},
+        {"checking for nvml.h... yes", ""},
+        {"ValueError: the CUDA toolkit is missing", "toolkit.runtime-only"},
+        {"C o u l d   n o t   l o c a t e   c u b l a s 6 4 _ 1 2 . d l l", "windows.dll-path"},
+        {"E tensorflow/contrib/tensorrt/a.cc:7] the layer is not found", ""},
         {"CUDA error 3500 at kernel.cu:35", ""},
         {"cuda step done\nexit error 35", ""},
     }));
@@ -171,6 +187,9 @@ TEST_CASE_METHOD(Sandbox, "explain: UTF-16 is read, and in a long log the first 
 TEST_CASE_METHOD(Sandbox, "explain: every phrase is known, and its fix is made whole") {
     for (const Row& row : table_rows("data/symptoms.tsv")) {
         std::string message = split(row["patterns"], '|').front();
+        for (const Row& list : table_rows("data/symptom_words.tsv")) {
+            message = replaced(message, "<" + list["name"] + ">", "{" + list["words"] + "}");
+        }
         for (std::size_t open = 0;
              (open = message.find('{')) != std::string::npos;) { // The first of each choice.
             message.replace(open, message.find('}') - open + 1,
@@ -223,6 +242,8 @@ TEST_CASE_METHOD(HealthyWorkstation,
         {"libcuda.so.1: cannot open", "is loaded, so the program ran in a container", "--gpus all"},
         {"/e/site-packages/amp_C.so: undefined symbol: _ZN3c104cuda9SetDeviceEi",
          "another version or build of torch", "--no-build-isolation ."},
+        {"A was built with CUDA version v11.8,\nbut found v12.4", "built for CUDA 11.8",
+         "cudaenv use 11.8"},
         {"Unknown backend gpu", "CPU build", "'jax[cuda12]>=0.4.26,<"},
         {"RuntimeError: CUDA error: initialization error", "forked", "spawn"},
     }));

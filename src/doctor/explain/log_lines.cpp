@@ -26,8 +26,22 @@ std::string without_escapes(std::string_view line) {
     return plain.append(line);
 }
 
+/// A Windows console shows each zero of UTF-16 as a space, and people paste that: "e r r o r".
+std::string without_spacing(std::string line) {
+    const auto spaces = static_cast<std::size_t>(std::ranges::count(line, ' '));
+    if (line.size() < 40 || 5 * spaces < 2 * line.size()) {
+        return line;
+    }
+    const Strings words = words_in(line, " ");
+    const auto is_letter = [](const std::string& word) { return word.size() == 1; };
+    if (10 * static_cast<std::size_t>(std::ranges::count_if(words, is_letter)) > 9 * words.size()) {
+        line = replaced(replaced(replaced(line, "   ", "\t"), " ", ""), "\t", " ");
+    }
+    return line;
+}
+
 std::string plain_line(std::string_view line) {
-    std::string plain = replaced(without_escapes(line), "%20", " ");
+    std::string plain = without_spacing(replaced(without_escapes(line), "%20", " "));
     if (std::ranges::any_of(plain, [](unsigned char each) { return each >= 0x80; })) {
         for (const auto& [other, ascii] :
              std::array<std::pair<const char*, const char*>, 10>{{{"：", ": "},

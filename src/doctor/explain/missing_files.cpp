@@ -224,6 +224,13 @@ Explanation explain_build_file(const Inquiry& inquiry) {
     sign.thing = sign.thing == "cuda_driver" ? "cuda" : sign.thing;
     const bool is_header = sign.shape == Sign::Shape::header;
     const Provider& provider = *provider_of(is_header ? "headers" : "libraries", sign.thing);
+    if (provider.is_torch() && is_header) {
+        return {{"package.torch"},
+                fmt::format("the build does not find {}, of torch: the code is written for another "
+                            "release of torch, or the build lacks torch's include directories",
+                            sign.thing),
+                "install the torch that the project names; then: " + rebuild_command(facts, ".")};
+    }
     if (provider.is_torch()) {
         return library_of_torch(inquiry, {&provider, sign.thing, {}, {}});
     }

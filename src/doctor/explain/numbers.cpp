@@ -114,6 +114,16 @@ void read_needed_cuda(Explanation& result, const Inquiry& inquiry, const std::st
     result.here = toolkit_here(inquiry.facts);
 }
 
+void read_built_for(Explanation& result, const Inquiry& inquiry, const std::string& text) {
+    if (const auto cuda = version_after(text, {"cuda version", "cuda"});
+        cuda && cuda->at(0) >= 7 && cuda->at(0) < 30) {
+        result.cause = fmt::format("the program is built for CUDA {}, and found another version",
+                                   cuda->first(2).text());
+        result.remedy = toolkit_commands(inquiry.facts, VersionRange::of(cuda->first(2)));
+    }
+    result.here = toolkit_here(inquiry.facts);
+}
+
 void read_props(Explanation& result, const Inquiry& /*inquiry*/, const std::string& text) {
     if (const auto cuda = version_after(text, {"\\cuda "})) {
         result.cause = fmt::format(
@@ -137,13 +147,10 @@ void read_companion(Explanation& result, const Inquiry& inquiry, const std::stri
 
 void read_numbers(Explanation& explanation, const Inquiry& inquiry) {
     static const std::map<std::string, void (*)(Explanation&, const Inquiry&, const std::string&)>
-        ways{{"cuda-pair", read_cuda_pair},
-             {"cudnn-pair", read_cudnn_pair},
-             {"driver-found", read_driver_found},
-             {"capability", read_capability},
-             {"gcc-limit", read_gcc_limit},
-             {"needs-cuda", read_needed_cuda},
-             {"props", read_props},
+        ways{{"cuda-pair", read_cuda_pair},       {"cudnn-pair", read_cudnn_pair},
+             {"driver-found", read_driver_found}, {"capability", read_capability},
+             {"gcc-limit", read_gcc_limit},       {"needs-cuda", read_needed_cuda},
+             {"built-for", read_built_for},       {"props", read_props},
              {"companion", read_companion}};
     if (const std::string& way = inquiry.sign.symptom->numbers; !way.empty()) {
         ways.at(way)(explanation, inquiry, lower(inquiry.sign.text));

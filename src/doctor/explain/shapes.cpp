@@ -76,8 +76,8 @@ private:
             "not found", "no such", "cannot", "can't", "can not", "could not", "couldn't",
             "unable to", "failed to", "missing", "not find", "not exist", "doesn't exist",
             "doesn't contain", "not recognized", "not configured", "error loading", "not loaded",
-            "notfound", "required to", "no rule to make", "unsatisfiedlink", "dllnotfound",
-            "找不到", "无法", "没有", "未找到", "不存在", "不是内部", "失败", "丢失",
+            "notfound", "required to", "execvp", "... no", "no rule to make", "unsatisfiedlink",
+            "dllnotfound", "找不到", "无法", "没有", "未找到", "不存在", "不是内部", "失败", "丢失",
             "見つかりません", "ありません", "できません", "없습니다", "nicht gefunden",
             "kann nicht", "introuvable", "aucun fichier", "impossible", "no se ", "não ",
             "non trovato", "не найден", "Нет такого", "не удал", "no encontr", "ne peut",
@@ -101,21 +101,12 @@ private:
     }
 
     std::optional<Sign> symbol() const {
-        constexpr std::array marks{"undefined symbol",
-                                   "undefined reference",
-                                   "unresolved external",
-                                   "lnk2019",
-                                   "lnk2001",
-                                   "symbol lookup",
-                                   "cannot load symbol",
-                                   "symbol not found",
-                                   "entry point",
-                                   "not defined in file",
-                                   "未定义的",
-                                   "无法解析的外部",
-                                   "nicht definiert",
-                                   "référence indéfinie",
-                                   "定義されていない"};
+        constexpr std::array marks{
+            "undefined symbol", "undefined reference", "unresolved external", "lnk2019",
+            "lnk2001",          "symbol lookup",       "symbol not found",    "find symbol",
+            "load symbol",      "missing symbol",      "entry point",         "not defined in file",
+            "未定义的",         "无法解析的外部",      "nicht definiert",     "référence indéfinie",
+            "定義されていない"};
         const bool is_marked = contains_any(lowered_, marks);
         const std::string needer = object();
         for (const Word& word : words_) {
@@ -181,12 +172,17 @@ private:
     std::optional<Sign> toolkit_path() const {
         for (const std::string& piece :
              contains(line_, ":/") ? words_in(line_, " \"'`=") : Strings{}) {
-            const bool is_nvcc = (piece.ends_with("/bin/nvcc") || piece.ends_with("/bin/nvcc:")) &&
-                                 (says_absent() || piece.ends_with(':'));
-            const bool is_home = contains(line_, "CUDA_HOME='" + piece);
-            if ((is_nvcc || is_home) &&
-                (piece.starts_with(":/") || (piece.starts_with('/') && contains(piece, ":/")))) {
-                return Sign{Shape::toolkit_path, piece.substr(0, piece.rfind("/bin/nvcc"))};
+            std::string_view home = piece;
+            const std::size_t end = consume(home, "-I") && contains(home, "cuda")
+                                        ? home.rfind("/include")
+                                    : contains(line_, "CUDA_HOME='" + piece) ? home.size()
+                                    : home.ends_with("/bin/nvcc") || home.ends_with("/bin/nvcc:")
+                                        ? home.rfind("/bin/nvcc")
+                                        : 0;
+            home = home.substr(0, end);
+            if (home.starts_with(":/") ||
+                (home.starts_with('/') && (contains(home, ":/") || home.ends_with(':')))) {
+                return Sign{Shape::toolkit_path, std::string(home)};
             }
         }
         return std::nullopt;
@@ -294,6 +290,7 @@ private:
     std::optional<Sign> undeclared() const {
         constexpr std::array marks{"is undefined",
                                    "not declared",
+                                   "not been declared",
                                    "undeclared",
                                    "does not name a type",
                                    "unknown type name",
@@ -356,8 +353,8 @@ std::optional<Sign> shape_in(std::string_view line, std::string_view lowered) {
     constexpr std::array names{"cu",  "nv",       "nccl", "ptx",  "torch", "c10",
                                "_z",  "): error", "gpu",  "cicc", "__",    "thrust",
                                "npp", "symbol",   ".h",   ".so",  ".dll"};
-    constexpr std::array troubles{": ",   ":/",      "not ",        "n't ",  "unable",
-                                  "fail", "missing", "unsupported", "cuda::"};
+    constexpr std::array troubles{": ",   ":/",      "not ",        "n't ",   "unable",
+                                  "fail", "missing", "unsupported", "cuda::", "... no"};
     const bool is_translated =
         std::ranges::any_of(line, [](unsigned char each) { return each >= 0x80; });
     return (is_translated || contains_any(lowered, troubles)) && contains_any(lowered, names)

@@ -8,11 +8,13 @@ namespace {
 
 constexpr std::size_t most_signs = 64;
 
-/// Also the marks of glog and of ONNX Runtime, CMake's status lines, and a traceback's source.
+/// Also the marks of glog and of ONNX Runtime, the status lines of CMake and configure, and a
+/// traceback's source.
 bool is_warning_line(std::string_view line, std::string_view lowered) {
-    return trim(line).starts_with("-- ") || contains(line, "raise ") || contains(lowered, "warn") ||
-           contains(line, ": W ") || contains(line, ": I ") || contains(line, "[W:") ||
-           line.starts_with("W ") || (line.size() > 1 && line[0] == 'W' && is_digit(line[1]));
+    return trim(line).starts_with("-- ") || trim(line).starts_with("checking ") ||
+           contains(line, "raise ") || contains(lowered, "warn") || contains(line, ": W ") ||
+           contains(line, ": I ") || contains(line, "[W:") || line.starts_with("W ") ||
+           (line.size() > 1 && line[0] == 'W' && is_digit(line[1]));
 }
 
 bool is_vague(const Sign& sign) {
@@ -59,6 +61,12 @@ void LogReader::read_line(const std::string& line) {
                               text.front() > 'Z' || text.starts_with("CUDA"));
         is_telling = (is_cut && examine(previous_ + line)) ||
                      (goes_on && examine(std::string(trim(previous_)).append(" ").append(text)));
+    }
+    if (text.starts_with("- ")) { // conda lists the packages that it lacks under one heading.
+        is_telling =
+            is_telling || (!heading_.empty() && examine(heading_ + std::string(text.substr(1))));
+    } else if (!text.empty()) {
+        heading_ = text.ends_with(':') ? text.substr(0, 200) : "";
     }
     // A name may be cut across three lines only in a very narrow window, so two are enough.
     earlier_length_ = previous_.size();

@@ -68,6 +68,8 @@ private:
 
     LogLines lines_;
     std::string previous_;
+    /// The line that ends in a colon above the list that is being read.
+    std::string heading_;
     /// The length of the line before `previous_`.
     std::size_t earlier_length_ = 0;
     bool was_previous_telling_ = false;

@@ -80,7 +80,7 @@ class PhraseBook {
 public:
     PhraseBook() {
         constexpr std::array kinds{"noise", "cause", "error", "general",
-                                   "ran",   "other", "vague", "hint"};
+                                   "ran",   "vague", "other", "hint"};
         const std::vector<Row> lists = table_rows("data/symptom_words.tsv");
         for (const Row& row : table_rows("data/symptoms.tsv")) {
             const auto kind =

@@ -8,7 +8,7 @@ namespace cudaenv {
 /// A message that is known by its words: a row of data/symptoms.tsv or of data/errors.tsv.
 struct Symptom {
     /// data/symptoms.tsv says what each means. An error of the runtime's ranks after the shapes.
-    enum class Kind { noise, cause, error, general, ran, other, vague, hint };
+    enum class Kind { noise, cause, error, general, ran, vague, other, hint };
 
     Kind kind = Kind::cause;
     /// The ids of the checks that can show its cause, the likeliest first.
