@@ -166,6 +166,12 @@ TEST_CASE_METHOD(Sandbox,
         {"ValueError: the CUDA toolkit is missing", "toolkit.runtime-only"},
         {"C o u l d   n o t   l o c a t e   c u b l a s 6 4 _ 1 2 . d l l", "windows.dll-path"},
         {"E tensorflow/contrib/tensorrt/a.cc:7] the layer is not found", ""},
+        {"-- cuDNN not found.", "cudnn.missing"},
+        {"which: no nvcc in (/usr/bin:/bin)", "toolkit.runtime-only"},
+        {"cudaSetDevice err: 35", "driver.too-old"},
+        {"a: /usr/local/cuda/lib64/libOpenCL.so.1: no version information available (required by "
+         "b)",
+         ""},
         {"CUDA error 3500 at kernel.cu:35", ""},
         {"cuda step done\nexit error 35", ""},
     }));

@@ -120,7 +120,10 @@ private:
                                         word.text.size() + (word.after.starts_with("::") ? 2 : 0));
             // Only a function of C++ is shown with its parameters, and CUDA's own are C.
             const bool is_own = word.after.starts_with('(') && word.text.starts_with("cu");
-            if (is_missed && !is_own && provider_of_symbol(name) != nullptr &&
+            // cuDNN and cuBLAS are spelt like functions of the driver.
+            const bool is_product = word.text.starts_with("cu") && !word.text.starts_with("cuda") &&
+                                    provider_of("libraries", lower(word.text)) != nullptr;
+            if (is_missed && !is_own && !is_product && provider_of_symbol(name) != nullptr &&
                 !contains(word.text, ".")) {
                 return Sign{Shape::symbol, std::string(word.text.substr(0, 120)), needer};
             }

@@ -59,7 +59,8 @@ std::optional<int> error_number_in(std::string_view line) {
         contains(line, "nvcc")) {
         return std::nullopt;
     }
-    for (const std::string_view word : {"error", "returned", "code=", "cudasuccess", "failure"}) {
+    for (const std::string_view word :
+         {"error", "returned", "code=", "err:", "cudasuccess", "failure"}) {
         for (std::size_t at = 0; (at = line.find(word, at)) != std::string_view::npos; ++at) {
             std::string_view rest = line.substr(at + word.size(), 24);
             consume(rest, " code");
