@@ -5,19 +5,25 @@
 
 #include <string_view>
 
-#ifdef _WIN32
-#include <filesystem> // No package has Boost.Filesystem for MinGW.
+// The build defines this where Boost.Filesystem cannot be had: MinGW has no package of it, and
+// conda-forge no static library.
+#ifdef CUDAENV_STD_FILESYSTEM
+#include <filesystem>
 #else
 #include <boost/filesystem/path.hpp>
 #endif
 
 namespace cudaenv {
 
-#ifdef _WIN32
+#ifdef CUDAENV_STD_FILESYSTEM
 namespace fs = std::filesystem;
-constexpr bool is_windows = true;
 #else
 namespace fs = boost::filesystem;
+#endif
+
+#ifdef _WIN32
+constexpr bool is_windows = true;
+#else
 constexpr bool is_windows = false;
 #endif
 

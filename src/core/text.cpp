@@ -3,7 +3,7 @@
 #include <charconv>
 #include <climits>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace cudaenv {
 namespace {

@@ -3,7 +3,7 @@
 #include "core/text.hpp"
 
 #include <boost/locale/encoding_utf.hpp>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace cudaenv {
 namespace {

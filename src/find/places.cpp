@@ -33,7 +33,7 @@ std::vector<Place> standalone_places(const Machine& machine, const Variables& va
     for (const std::string& entry : entries_of(variables, "CUDAENV_PATH")) {
         if (!entry.empty()) {
             places.push_back(
-                {.directory = entry.starts_with("~/") ? machine.absolute(entry) : entry,
+                {.directory = entry.starts_with("~/") ? machine.absolute(entry) : fs::path(entry),
                  .origin = "CUDAENV_PATH",
                  .is_expected = true,
                  .has_trusted_wheels = true,

@@ -1,9 +1,8 @@
 #include "install/source.hpp"
 
+#include "core/file_operations.hpp"
 #include "find/layouts/layout.hpp"
 #include "platform/host.hpp"
-
-#include <boost/filesystem/operations.hpp>
 
 namespace cudaenv {
 namespace {
@@ -17,7 +16,7 @@ void check_free_space(const Recipe& recipe, const Store& store) {
             needed += part.size - std::min(part.size, present ? present->size : 0);
         }
     }
-    boost::system::error_code error;
+    FileErrorCode error;
     const std::uint64_t free = fs::space(store.directory(), error).available;
     if (!error && free < needed) {
         throw Error(

@@ -107,7 +107,7 @@ private:
 } // namespace
 
 fs::path download_of(const Part& part, const fs::path& downloads) {
-    return part.is_local() ? part.path : downloads / part.sha256;
+    return part.is_local() ? fs::path(part.path) : downloads / part.sha256;
 }
 
 void gather_parts(const std::vector<Part>& parts, const Mirror& mirror, const fs::path& downloads,

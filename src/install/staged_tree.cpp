@@ -1,9 +1,9 @@
 #include "install/staged_tree.hpp"
 
+#include "core/file_operations.hpp"
 #include "platform/descriptor_posix.hpp"
 #include "platform/files_posix.hpp"
 
-#include <boost/filesystem/operations.hpp>
 #include <fcntl.h>
 
 namespace cudaenv {
@@ -103,7 +103,7 @@ void StagedTree::add_hard_link(const std::string& name, const std::string& exist
         throw file_error("find", root_ / existing);
     }
     const fs::path path = make_room_for(name);
-    boost::system::error_code error;
+    FileErrorCode error;
     if (::link(source->c_str(), path.c_str()) != 0 && !fs::copy_file(*source, path, error)) {
         throw file_error("create", path, error.value());
     }
@@ -113,7 +113,7 @@ void StagedTree::share_files_of(const fs::path& other) {
     for (Strings pending{"."}; !pending.empty();) {
         const fs::path name = pending.back();
         pending.pop_back();
-        boost::system::error_code error;
+        FileErrorCode error;
         if (const bool are_folders = !is_link(other / name) && !is_link(root_ / name) &&
                                      is_folder(other / name) && is_folder(root_ / name);
             link_status(root_ / name) && !are_folders) {

@@ -11,6 +11,7 @@
 #include <fcntl.h>
 #include <fmt/ranges.h>
 #include <nettle/sha2.h>
+#include <nettle/version.h>
 
 namespace cudaenv {
 namespace {
@@ -125,7 +126,11 @@ std::string sha256_of(const fs::path& file, const Reading& reading) {
         }
     }
     std::array<std::uint8_t, SHA256_DIGEST_SIZE> digest{};
+#if NETTLE_VERSION_MAJOR >= 4
+    sha256_digest(&context, digest.data());
+#else
     sha256_digest(&context, digest.size(), digest.data());
+#endif
     std::string sum;
     for (const std::uint8_t byte : digest) {
         sum += fmt::format("{:02x}", byte);

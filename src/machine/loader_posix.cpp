@@ -42,7 +42,8 @@ std::map<std::string, fs::path> read_cache(const Machine& machine) {
 
 Loader::Loader(const Machine& machine, const Variables& variables) : cache_(read_cache(machine)) {
     for (const std::string& entry : entries_of(variables, "LD_LIBRARY_PATH")) {
-        search_path_.push_back(entry.starts_with('/') ? entry : machine.working_directory / entry);
+        search_path_.push_back(entry.starts_with('/') ? fs::path(entry)
+                                                      : machine.working_directory / entry);
     }
     for (const std::string& directory :
          {fmt::format("lib/{}", multiarch_name()), std::string("lib64"), std::string("lib")}) {

@@ -9,11 +9,13 @@ namespace cudaenv {
 
 const std::vector<VariableRule>& variable_rules() {
     static const std::vector<VariableRule> rules = [] {
-        using Action = VariableRule::Action;
-        const std::map<std::string, Action> actions{
-            {"set", Action::set},         {"default", Action::set_default},
-            {"correct", Action::correct}, {"set-if-apart", Action::set_if_apart},
-            {"search", Action::search},   {"flags", Action::flags}};
+        const std::map<std::string, VariableRule::Action> actions{
+            {"set", VariableRule::Action::set},
+            {"default", VariableRule::Action::set_default},
+            {"correct", VariableRule::Action::correct},
+            {"set-if-apart", VariableRule::Action::set_if_apart},
+            {"search", VariableRule::Action::search},
+            {"flags", VariableRule::Action::flags}};
         std::vector<VariableRule> all;
         for (const Row& row : table_rows("data/variables.tsv")) {
             if (row["system"] != (is_windows ? "linux" : "windows")) {
@@ -34,7 +36,7 @@ Strings managed_variables() {
 
 bool holds_flags(std::string_view name) {
     return std::ranges::any_of(variable_rules(), [&](const VariableRule& rule) {
-        return rule.name == name && rule.action == VariableRule::Action::flags;
+        return rule.name == name && rule.action == VariableRule::VariableRule::Action::flags;
     });
 }
 

@@ -1,12 +1,12 @@
 #include "platform/files_posix.hpp"
 
+#include "core/file_operations.hpp"
 #include "platform/descriptor_posix.hpp"
 
 #include <array>
 #include <climits>
 #include <memory>
 
-#include <boost/filesystem/operations.hpp>
 #include <dirent.h>
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -116,7 +116,7 @@ std::optional<fs::path> real_path(const fs::path& path) {
 }
 
 std::optional<fs::path> link_text(const fs::path& link) {
-    boost::system::error_code error;
+    FileErrorCode error;
     fs::path text = fs::read_symlink(link, error);
     return error ? std::nullopt : std::optional(std::move(text));
 }

@@ -1,13 +1,13 @@
 #include "platform/files_posix.hpp"
 
 #include "core/error.hpp"
+#include "core/file_operations.hpp"
 #include "platform/descriptor_posix.hpp"
 
 #include <chrono>
 #include <cstdio>
 #include <thread>
 
-#include <boost/filesystem/operations.hpp>
 #include <fcntl.h>
 #include <sys/file.h>
 #include <sys/stat.h>
@@ -184,7 +184,7 @@ void finish_replacements_in(const fs::path& directory) {
 }
 
 void remove_tree(const fs::path& path) {
-    boost::system::error_code error;
+    FileErrorCode error;
     fs::remove_all(path, error);
     if (error && link_status(path)) {
         throw file_error("remove", path, error.value());
@@ -226,7 +226,7 @@ TemporaryFolder::TemporaryFolder(const fs::path& parent) {
 }
 
 TemporaryFolder::~TemporaryFolder() {
-    boost::system::error_code ignored;
+    FileErrorCode ignored;
     fs::remove_all(path_, ignored);
 }
 

@@ -1,9 +1,9 @@
 #include "platform/host.hpp"
 
+#include "core/file_operations.hpp"
 #include "platform/descriptor_posix.hpp"
 #include "platform/files_posix.hpp"
 
-#include <boost/filesystem/operations.hpp>
 #include <sys/auxv.h>
 #include <sys/stat.h>
 
@@ -85,9 +85,9 @@ fs::path working_directory(const Variables& variables) {
     if (is_plain && same_file(named, ".")) {
         return named;
     }
-    boost::system::error_code error;
+    FileErrorCode error;
     const fs::path physical = fs::current_path(error);
-    return !error ? physical : is_plain ? named : "/";
+    return !error ? physical : fs::path(is_plain ? named : "/");
 }
 
 std::string_view cuda_target_name() {

@@ -65,7 +65,7 @@ std::optional<HostCompiler> named_in(const Variables& original, const char* vari
         return std::nullopt;
     }
     const fs::path program = value.starts_with('/')
-                                 ? value
+                                 ? fs::path(value)
                                  : find_program(value, entries_of(original, "PATH")).value_or("");
     return identify_compiler(is_folder(program) ? program / "g++" : program);
 }

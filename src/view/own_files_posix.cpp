@@ -1,9 +1,8 @@
 #include "view/view.hpp"
 
+#include "core/file_operations.hpp"
 #include "find/layouts/layout.hpp"
 #include "platform/files_posix.hpp"
-
-#include <boost/filesystem/operations.hpp>
 
 namespace cudaenv {
 namespace {
@@ -67,7 +66,7 @@ void carry_own_files(const fs::path& view, const fs::path& staged) {
         }
         unfold_directory(staged, to.parent_path());
         remove_tree(to);
-        boost::system::error_code error;
+        FileErrorCode error;
         if (target) {
             make_link(to, *target);
         } else if (fs::create_hard_link(from, to, error);

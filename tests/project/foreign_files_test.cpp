@@ -1,7 +1,7 @@
+#include "core/file_operations.hpp"
 #include "support/layout_fixtures.hpp"
 #include "support/terminal.hpp"
 
-#include <boost/filesystem/operations.hpp>
 #include <nlohmann/json.hpp>
 
 using namespace cudaenv;

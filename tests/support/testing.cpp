@@ -17,7 +17,7 @@ fs::path test_tool(const std::string& name) {
 
 bool have(const Strings& needs) {
     for (const std::string& need : needs) {
-        if (is_folder(need.starts_with('/') ? need : test_tool(need)) ||
+        if (is_folder(need.starts_with('/') ? fs::path(need) : test_tool(need)) ||
             is_program(fs::path("/usr/bin") / need)) {
             continue;
         }

@@ -3,7 +3,7 @@
 #include "compat/table.hpp"
 
 #include <deque>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <map>
 #include <unordered_map>
 
