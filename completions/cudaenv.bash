@@ -17,6 +17,7 @@ function _cudaenv_complete {
             ;;
         *)
             printf -v line %q "${line%%$'\t'*}"
+            line=${line//\\,/,}
             [[ $line != "$word"* ]] || COMPREPLY+=("$line")
             ;;
         esac

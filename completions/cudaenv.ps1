@@ -8,9 +8,12 @@ $global:_CUDAENV_COMPLETER = {
     $flag = if ($Word -match '^--[^=]*=') { $Matches[0] } else { '' }
     # Before 7.3 an empty argument is dropped, so a space stands for it.
     foreach ($line in & $binary complete @typed $(if ($Word) { $Word } else { ' ' })) {
+        if ($line -eq ':commands') {
+            [Management.Automation.CompletionCompleters]::CompleteCommand($Word, '', 'Application')
+        }
         $choice, $help = $line -split "`t"
         if ($help -and "$flag$choice".StartsWith($Word)) {
-            $text = if ($choice -match '^[\w.-]+$') { $choice } else {
+            $text = if ($choice -match '^[\w.,-]+$') { $choice } else {
                 "'" + [Management.Automation.Language.CodeGeneration]::EscapeSingleQuotedStringContent($choice) + "'"
             }
             [Management.Automation.CompletionResult]::new("$flag$text", $choice, 'ParameterValue', $help)

@@ -3,6 +3,7 @@
 #include "compat/drivers.hpp"
 #include "compat/table.hpp"
 #include "emit/shell.hpp"
+#include "platform/files.hpp"
 
 namespace cudaenv {
 namespace {
@@ -18,6 +19,7 @@ public:
     }
     void delegate(std::string_view kind) { text_ += fmt::format(":{}\n", kind); }
     const std::string& text() const { return text_; }
+    const Strings& choices() const { return choices_; }
 
 private:
     Strings choices_;
@@ -51,7 +53,45 @@ void offer_toolkits(Offers& offers, Session& session, Completes kind, const std:
     }
 }
 
-void offer_values(Offers& offers, Session& session, Completes kind, const std::string& word) {
+void offer_tools(Offers& offers, Session& session) {
+    if (const auto target = session.activate().target) {
+        for (const char* folder : {"bin", "nvvm/bin"}) {
+            for (const fs::path& file : children(target->home / folder)) {
+                offers.add(is_program(file) ? file.filename().string() : "", "tool");
+            }
+        }
+    }
+}
+
+/// A list has commas, so each choice repeats what was typed up to the last of them.
+void offer_components(Offers& offers, const std::string& word) {
+    const std::string typed = word.substr(0, word.rfind(',') + 1);
+    for (const Row& row : table_rows("data/components.tsv")) {
+        const std::string name = short_name(row["name"]);
+        const bool is_spelt_out = word.size() > typed.size() && !(typed + name).starts_with(word);
+        offers.add(typed + (is_spelt_out ? row["name"] : name), "component");
+    }
+}
+
+void offer_library(Offers& offers, Session& session, const LibraryKind& kind, bool is_to_get) {
+    for (const Library& library :
+         is_to_get ? Libraries{} : session.catalog().libraries({&kind, 1})) {
+        offers.add(library.version.first(2).text(), session.machine().display(library.directory));
+    }
+    for (const Row& row :
+         is_to_get ? table_rows("data/manifests.tsv", kind.key + "\t") : std::vector<Row>{}) {
+        for (const std::string& release : row.words("releases")) {
+            offers.add(version_in(release.substr(0, release.find('-'))).first(2).text(), kind.name);
+        }
+    }
+    if (is_to_get) {
+        offers.delegate("files");
+    }
+}
+
+void offer_values(Offers& offers, Session& session, const Parameter& parameter,
+                  const std::string& word) {
+    const Completes kind = parameter.completes;
     switch (kind) {
     case Completes::toolkit:
     case Completes::toolkit_or_off:
@@ -81,8 +121,6 @@ void offer_values(Offers& offers, Session& session, Completes kind, const std::s
         for (const Row& row : table_rows("data/sources.tsv")) {
             offers.add(row["name"], row["help"]);
         }
-        [[fallthrough]];
-    case Completes::file:
         offers.delegate("files");
         break;
     case Completes::profile:
@@ -90,9 +128,15 @@ void offer_values(Offers& offers, Session& session, Completes kind, const std::s
         offers.add("default", "also the libraries that PyTorch extensions need");
         break;
     case Completes::component:
-        for (const Row& row : table_rows("data/components.tsv")) {
-            offers.add(row["name"], "component");
-        }
+        offer_components(offers, word);
+        break;
+    case Completes::tool:
+        offer_tools(offers, session);
+        break;
+    case Completes::library:
+    case Completes::library_to_get:
+        offer_library(offers, session, *find_library_kind(parameter.flag.substr(2)),
+                      kind == Completes::library_to_get);
         break;
     case Completes::command:
         offers.delegate("commands");
@@ -110,6 +154,10 @@ void offer_arguments(Offers& offers, Session& session, const Command& command, S
         offers.delegate("files");
         return;
     }
+    if (command.operand.completes == Completes::command && is_one_of("--", before)) {
+        offers.delegate("commands");
+        return;
+    }
     if (const std::size_t equals = word.find('=');
         word.starts_with("--") && equals != std::string::npos) {
         before.push_back(word.substr(0, equals));
@@ -117,12 +165,12 @@ void offer_arguments(Offers& offers, Session& session, const Command& command, S
     }
     for (const Parameter& option : command.options) {
         if (!option.value.empty() && !before.empty() && before.back() == option.flag) {
-            offer_values(offers, session, option.completes, word);
+            offer_values(offers, session, option, word);
             return;
         }
     }
     if (!word.starts_with('-') && !command.operand.value.empty()) {
-        offer_values(offers, session, command.operand.completes, word);
+        offer_values(offers, session, command.operand, word);
         return;
     }
     for (const Parameter& option : command.options) {
@@ -131,9 +179,7 @@ void offer_arguments(Offers& offers, Session& session, const Command& command, S
     offers.add("--help", "show help");
 }
 
-} // namespace
-
-int run_complete(Session& session, const Strings& words) {
+Offers offers_for(Session& session, const Strings& words) {
     Offers offers;
     if (words.size() <= 1 || words.front() == "help") {
         for (const Command& command : all_commands()) {
@@ -148,7 +194,26 @@ int run_complete(Session& session, const Strings& words) {
         std::erase(before, "="); // bash makes a word of it
         offer_arguments(offers, session, *command, before, words.back());
     }
-    print(offers.text());
+    return offers;
+}
+
+/// tcsh shows the whole line in a variable, and takes bare choices.
+std::string choices_for_line(Session& session, const std::string& line) {
+    Strings words = words_in(line, " \t");
+    if (line.ends_with(' ')) {
+        words.emplace_back();
+    }
+    const auto program =
+        std::find(words.rbegin() + (words.empty() ? 0 : 1), words.rend(), "cudaenv");
+    return join(offers_for(session, {program.base(), words.end()}).choices(), "\n") + "\n";
+}
+
+} // namespace
+
+int run_complete(Session& session, const Strings& words) {
+    const auto line = lookup(session.live(), "COMMAND_LINE");
+    print(line && words == Strings{"--line"} ? choices_for_line(session, *line)
+                                             : offers_for(session, words).text());
     return exit_done;
 }
 

@@ -38,9 +38,9 @@ Command install_command() {
         {"cudaenv install", "cudaenv install 12.4 --profile minimal --with cublas",
          "cudaenv install 12.4 --cudnn 9 --from conda-forge"},
         run_install};
-    return with_library_flags(
-        command, "--from",
-        {"", "VERSION|FILE", "this {} for the toolkit, or an archive of it", Completes::file});
+    return with_library_flags(command, "--from",
+                              {"", "VERSION|FILE", "this {} for the toolkit, or an archive of it",
+                               Completes::library_to_get});
 }
 
 Command uninstall_command() {
@@ -53,9 +53,10 @@ Command uninstall_command() {
                            {"--force", "", "even if the default or /usr/local/cuda uses it"}},
                           {"cudaenv uninstall 12.4", "cudaenv uninstall --cudnn 8.9"},
                           run_uninstall};
-    return with_library_flags(
-        command, "--prefix",
-        {"", "VERSION", "remove this {} instead; with a toolkit's version, only its build"});
+    return with_library_flags(command, "--prefix",
+                              {"", "VERSION",
+                               "remove this {} instead; with a toolkit's version, only its build",
+                               Completes::library});
 }
 
 } // namespace cudaenv

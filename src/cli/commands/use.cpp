@@ -118,13 +118,15 @@ Command use_command() {
          Completes::toolkit},
         {{"--unset", "", "remove this directory's pin"},
          {"--exact", "", "write the exact releases of the toolkit and of the pin's libraries"},
-         {"--with", "COMPONENTS", "also pin these components, with commas between them"},
+         {"--with", "COMPONENTS", "also pin these components, with commas between them",
+          Completes::component},
          {"--force", "", "write it even if no toolkit matches"}},
         {"cudaenv use 12.4", "cudaenv use cu118", "cudaenv use auto", "cudaenv use --unset"},
         run_use,
         {"local"}};
     for (const LibraryKind& kind : library_kinds()) {
-        command.options.push_back({"--" + kind.key, "VERSION", "also pin this " + kind.name});
+        command.options.push_back(
+            {"--" + kind.key, "VERSION", "also pin this " + kind.name, Completes::library});
     }
     return command;
 }
