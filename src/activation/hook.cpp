@@ -75,6 +75,7 @@ void add_watches(HookAnswer& answer, Session& session, const Activation& activat
     const Machine& machine = session.machine();
     const Selection& selection = activation.stack;
     const Paths& pins = session.project().pins;
+    answer.directory = machine.working_directory.string();
     for (const SettingsFile* settings : {&session.settings().user, &session.settings().site}) {
         answer.files.push_back(settings->file.string());
     }

@@ -11,10 +11,35 @@ std::string words_in(const Dialect& dialect, Strings texts, std::string_view sep
     return join(texts, separator);
 }
 
+/// Sets the variables that a hook goes through at each prompt.
+std::string watch_lists(const Dialect& dialect, const HookAnswer& answer) {
+    const auto set_list = [&](std::string_view name, const Strings& values) {
+        return fmt::format(fmt::runtime(dialect.list_pattern), name,
+                           words_in(dialect, values, dialect.separator));
+    };
+    const std::string steady = set_list("_CUDAENV_VARIABLES", answer.variables) +
+                               set_list("_CUDAENV_FILES", answer.files) +
+                               set_list("_CUDAENV_MARKERS", answer.markers);
+    std::string code;
+    if (const std::string hash = stable_hash(steady); hash != answer.known) {
+        code += steady + dialect.set_private(known_variable, hash);
+    }
+    code += set_list("_CUDAENV_CLUES", answer.clues);
+    code += set_list("_CUDAENV_PATHS", answer.paths);
+
+    code += dialect.set_private("_CUDAENV_VIEW", answer.view);
+    code += set_list("_CUDAENV_VIEW_INPUTS", answer.view_inputs);
+    code += dialect.set_private("_CUDAENV_LINK", answer.link);
+    code += dialect.set_private("_CUDAENV_LINK_TARGET", answer.link_target);
+    code += dialect.set_private("_CUDAENV_RUNTIME", answer.runtime);
+    code += dialect.set_private("_CUDAENV_RUNTIME_FILE", answer.runtime_file);
+    return code;
+}
+
 } // namespace
 
 std::string Dialect::call(const Strings& words) const {
-    return fmt::format("{}{}\n", call_operator, words_in(*this, words, " "));
+    return fmt::format(fmt::runtime(call_pattern), words_in(*this, words, " "));
 }
 
 std::string Dialect::assign(std::string_view name, const std::optional<std::string>& value) const {
@@ -61,31 +86,13 @@ std::string Dialect::render(const HookAnswer& answer) const {
             set_private("_CUDAENV_RETRY", answer.retries_at_cd ? "1" : "");
     code += answer.is_guarded ? set_private(past_variable, answer.past) : "";
     if (!answer.message.empty()) {
-        code += call({"_cudaenv_say", answer.message});
+        code +=
+            call({"_cudaenv_say", message != nullptr ? message(answer.message) : answer.message});
     }
     if (answer.is_guarded && !names.empty()) {
         code = fmt::format(fmt::runtime(guard_pattern), join(names, " "), code);
     }
-
-    const auto set_list = [&](std::string_view name, const Strings& values) {
-        return fmt::format(fmt::runtime(list_pattern), name, words_in(*this, values, separator));
-    };
-    const std::string steady = set_list("_CUDAENV_VARIABLES", answer.variables) +
-                               set_list("_CUDAENV_FILES", answer.files) +
-                               set_list("_CUDAENV_MARKERS", answer.markers);
-    if (const std::string hash = stable_hash(steady); hash != answer.known) {
-        code += steady + set_private(known_variable, hash);
-    }
-    code += set_list("_CUDAENV_CLUES", answer.clues);
-    code += set_list("_CUDAENV_PATHS", answer.paths);
-
-    code += set_private("_CUDAENV_VIEW", answer.view);
-    code += set_list("_CUDAENV_VIEW_INPUTS", answer.view_inputs);
-    code += set_private("_CUDAENV_LINK", answer.link);
-    code += set_private("_CUDAENV_LINK_TARGET", answer.link_target);
-    code += set_private("_CUDAENV_RUNTIME", answer.runtime);
-    code += set_private("_CUDAENV_RUNTIME_FILE", answer.runtime_file);
-    return block(code);
+    return block(code + (watches != nullptr ? watches(answer) : watch_lists(*this, answer)));
 }
 
 } // namespace cudaenv

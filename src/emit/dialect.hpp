@@ -30,9 +30,16 @@ struct Dialect {
     std::string_view print_pattern = "printf '%s\\n' {}\n";
     /// This takes process ids, a word, and two pieces of code. The first piece runs in one of those
     /// processes while its "PWD:PATH" is that word, and otherwise the second runs.
-    std::string_view if_unchanged_pattern;
-    /// What has to stand before a quoted command name.
-    std::string_view call_operator = {};
+    std::string_view if_unchanged_pattern = {};
+    /// This takes the words of a command.
+    std::string_view call_pattern = "{}\n";
+    /// This takes the binary's path as a word, and the hook's source. It is for a shell that cannot
+    /// take its first answer along with `init`, and whose hook therefore asks for that itself.
+    std::string_view init_pattern = {};
+    /// Prepares a message for `_cudaenv_say`, where that does not take plain text.
+    std::string (*message)(const std::string& text) = nullptr;
+    /// Code that says what to watch, where the hook cannot loop over lists.
+    std::string (*watches)(const HookAnswer& answer) = nullptr;
 
     std::string call(const Strings& words) const;
     std::string assign(std::string_view name, const std::optional<std::string>& value) const;

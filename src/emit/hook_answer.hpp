@@ -28,9 +28,10 @@ struct HookAnswer {
     // The rest is what the hook watches, besides the nearest pin, to tell when to call again.
 
     /// A hash of the variables, files and markers that the hook has already. They seldom change,
-    /// and
-    /// are then not sent again.
+    /// and are then not sent again.
     std::string known;
+    /// The directory from which the nearest pin is looked for.
+    std::string directory;
     /// Variables whose values matter.
     Strings variables;
     /// Files whose contents matter.

@@ -17,8 +17,9 @@ const Shell& find_shell(std::string_view name) {
     if (const Shell* shell = shell_named(plain); shell != nullptr && shell->dialect != nullptr) {
         return *shell;
     }
-    throw UsageError(fmt::format("there is no integration for the shell '{}'", name),
-                     "name bash, zsh, fish or pwsh; any other can use cudaenv env or cudaenv exec");
+    throw UsageError(
+        fmt::format("there is no integration for the shell '{}'", name),
+        "name bash, zsh, fish, tcsh, pwsh or nu; any other can use cudaenv env or cudaenv exec");
 }
 
 const Shell& calling_shell(const std::vector<Ancestor>& above, const Variables& variables) {

@@ -28,6 +28,8 @@ struct Shell {
     std::string_view init_line = {};
     /// A command that evaluates the hook's source under known options, where `eval` would not.
     std::string_view evaluator = {};
+    /// Whether `cudaenv` is a function there, which can change the shell.
+    bool has_function = true;
 };
 
 extern const Shell bash_shell, cmd_shell, fish_shell, nu_shell, powershell, sh_shell, tcsh_shell,

@@ -40,8 +40,13 @@ void play(const Model::Step& step, std::vector<Variables>& shells, const Model& 
     }
 }
 
-/// The same, as a line to type.
-std::string line_for(const Model::Step& step, const Terminal& terminal, const Model& model) {
+std::string without_conda(Variables live, const Model& model) {
+    take_out_first(live, (model.conda / "bin").string());
+    return live["PATH"];
+}
+
+/// What `play` does, as a line to type.
+std::string line_for(const Model::Step& step, Terminal& terminal, const Model& model) {
     const bool undoes = step.value.empty();
     switch (step.act) {
     case Act::cd:
@@ -56,29 +61,28 @@ std::string line_for(const Model::Step& step, const Terminal& terminal, const Mo
     case Act::failing_cd:
         return fmt::format("touch ~/broken; cd {}; rm ~/broken", step.value);
     case Act::local_cd:
-        return terminal.is_fish() || terminal.is_powershell()
+        return !terminal.has_local_variables()
                    ? "cd " + step.value
                    : fmt::format("f() {{ local PATH=/local:$PATH; cd {}; }}; f", step.value);
     case Act::override_version:
-        return "cudaenv shell " + (undoes ? "--unset" : step.value);
+        return terminal.overriding(step.value);
     case Act::prepend:
         return fmt::format(R"(export PATH="{}:$PATH")", step.value);
     case Act::append:
         return fmt::format(R"(export PATH="$PATH:{}")", step.value);
     case Act::add_library:
-        return fmt::format(
-            R"line(export LD_LIBRARY_PATH="$(sh -c 'echo {}${{LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}}')")line",
-            step.value);
+        return fmt::format(terminal.variables()["LD_LIBRARY_PATH"].empty()
+                               ? fmt::runtime("export LD_LIBRARY_PATH={}")
+                               : fmt::runtime(R"(export LD_LIBRARY_PATH="{}:$LD_LIBRARY_PATH")"),
+                           step.value);
     case Act::set_home:
         return "export CUDA_HOME=" + step.value;
     case Act::venv:
         return undoes ? "deactivate" : terminal.activating(model.venv);
     case Act::conda:
-        return undoes
-                   ? fmt::format(
-                         R"line(export PATH="$(printenv PATH | sed 's,{}/bin:,,')" CONDA_PREFIX="")line",
-                         model.conda)
-                   : fmt::format(R"(export PATH="{0}/bin:$PATH" CONDA_PREFIX={0})", step.value);
+        return undoes ? fmt::format(R"(export PATH="{}" CONDA_PREFIX="")",
+                                    without_conda(terminal.variables(), model))
+                      : fmt::format(R"(export PATH="{0}/bin:$PATH" CONDA_PREFIX={0})", step.value);
     case Act::nest:
         return terminal.command_line();
     case Act::leave:
@@ -140,7 +144,7 @@ TEST_CASE("model: a random sequence in each real shell") {
     const std::string shell = GENERATE(from_range(all_shells));
     NEEDS(shell, "python3")
     Model model(static_cast<unsigned>(shell.size()) + static_cast<unsigned char>(shell[0]));
-    REQUIRE(model.run({"python3", "-m", "venv", "--without-pip", "venv"}).status == 0);
+    Terminal::make_venv(model, shell);
     model.variables = model.shells.back().variables;
     Terminal terminal(model, shell);
     remove_tree(model.binary);

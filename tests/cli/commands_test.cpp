@@ -19,7 +19,7 @@ TEST_CASE_METHOD(Sandbox, "cli: a slip gets a suggestion, and wrong usage exits 
         {{"env", "--cuda"}, 2, "--cuda"},
         {{"add"}, 2, "needs"},
         {{"env", "--format", "csv"}, 2, "sh, fish, tcsh"},
-        {{"init", "csh"}, 2, "bash, zsh, fish or pwsh"},
+        {{"init", "ksh"}, 2, "bash, zsh, fish, tcsh, pwsh or nu"},
         {{"smoke", "--timeout", "soon"}, 2, "seconds"},
         {{"shell", "12.4"}, 1, "cudaenv init"},
         {{}, 2, "Usage"},

@@ -182,7 +182,7 @@ TEST_CASE_METHOD(Mirrored,
 }
 
 TEST_CASE_METHOD(Mirrored, "install: open shells follow it, and a terminal shows progress") {
-    const std::string name = GENERATE(from_range(all_shells));
+    const std::string name = GENERATE(from_range(shells_with_functions));
     NEEDS(name)
     publish_fake_toolkit("12.4.1");
     directory = project("cloned", "12.4");

@@ -94,7 +94,7 @@ TEST_CASE_METHOD(WithLibraries,
                  "library_path: auto follows activation and pip at the next prompt") {
     const std::string shell = GENERATE(from_range(all_shells));
     NEEDS(shell, "python3")
-    REQUIRE(run({"python3", "-m", "venv", "--without-pip", venv.string()}).status == 0);
+    Terminal::make_venv(*this, shell, venv);
     Terminal terminal(*this, shell);
     const auto is_on_after = [&](const std::string& line) {
         terminal.run(line);

@@ -1,7 +1,7 @@
+#include "core/file_operations.hpp"
 #include "support/layout_fixtures.hpp"
 #include "support/terminal.hpp"
 
-#include <boost/filesystem/operations.hpp>
 #include <sys/stat.h>
 
 using namespace cudaenv;
@@ -14,8 +14,9 @@ const std::string posix_init = R"line(eval "$(cudaenv init)")line";
 /// Whether a line of strace's log opens a file that a shell writes with or without the hook. The
 /// last two come from background threads, at moments that depend on the machine's load.
 bool is_shells_housekeeping(const std::string& line) {
-    // fish saves each command that is typed.
+    // fish and Nushell save each command that is typed.
     return contains(line, "/.local/share/fish/fish_history") ||
+           contains(line, "/nushell/history.txt") ||
            // PowerShell's runtime starts threads as it needs them, and names each through /proc.
            (contains(line, "\"/proc/self/task/") && contains(line, "/comm\"")) ||
            // PowerShell saves what it knows of its modules, some seconds after it starts.
@@ -75,6 +76,8 @@ TEST_CASE("hook: an unchanged prompt starts no process, and init and a switch st
     fake_conda_toolkit(box.home / "miniforge3", "12.0.76");
     fake_wheel(box.project("conda", "12.0") / ".venv", "cublas_cu12-12.1.3.1",
                {"cublas/lib/libcublas.so.12"});
+    // tcsh goes by the times of files, and asks again while one is too new to tell.
+    box.run({"find", box.base.string(), "-exec", "touch", "-h", "-d", "1 minute ago", "{}", "+"});
     Calls calls(box.base / "calls");
     Terminal terminal(box, shell,
                       {.launcher = {"strace", "-f", "-qq", "-e", "trace=%process,openat", "-o",
@@ -82,26 +85,34 @@ TEST_CASE("hook: an unchanged prompt starts no process, and init and a switch st
     const auto at_start = calls.take();
     {
         CAPTURE(at_start.runs_of_cudaenv);
-        CHECK(at_start.runs_of_cudaenv.size() == 1);
+        // These two cannot take the first answer along with init.
+        CHECK(at_start.runs_of_cudaenv.size() ==
+              (terminal.is_tcsh() || terminal.is_nushell() ? 2 : 1));
     }
     CHECK_THAT(terminal.run("echo $CUDA_HOME"), has("cuda-11.3"));
 
     for (const char* place : {"~/b", "~", "~/broken", "~/conda", "~/a"}) {
         calls.take();
-        terminal.run(fmt::format("cd {}", place));
+        const std::string said = terminal.run(fmt::format("cd {}", place));
         const auto on_switch = calls.take();
         CAPTURE(place, on_switch.processes, on_switch.runs_of_cudaenv);
-        CHECK(on_switch.processes.size() == (has_fuse_mounts() ? 2 : 1)); // See print_within.
+        // See print_within for the first. tcsh needs sh to write a warning.
+        CHECK(on_switch.processes.size() ==
+              1U + (has_fuse_mounts() ? 1 : 0) +
+                  (terminal.is_tcsh() && contains(said, "warning") ? 1 : 0));
         CHECK(on_switch.runs_of_cudaenv.size() == 1);
         for (int prompt = 0; prompt < 5; ++prompt) {
-            terminal.run(terminal.is_powershell() ? "$null" : "true");
+            terminal.run(terminal.is_powershell() ? "$null"
+                         : terminal.is_nushell()  ? "null"
+                         : terminal.is_tcsh()     ? ":"
+                                                  : "true");
         }
         const auto unchanged = calls.take();
         CHECK_THAT(join(unchanged.processes, "\n"), Catch::Matchers::Equals(""));
         CHECK_THAT(join(unchanged.writes, "\n"), Catch::Matchers::Equals(""));
     }
     terminal.run("cd sub");
-    CHECK_THAT(join(calls.take().processes, "\n"), Catch::Matchers::Equals(""));
+    CHECK(calls.take().processes.size() == (terminal.is_tcsh() ? 1 : 0)); // It asks at every cd.
 }
 
 TEST_CASE("hook: it keeps the status, other hooks and traps, also when init runs twice") {
@@ -121,18 +132,23 @@ TEST_CASE("hook: it keeps the status, other hooks and traps, also when init runs
          {"$own = $function:prompt; function prompt { $text = & $own; Write-Host \"before $($text "
           "-replace '\\D')`nafter\"; $text }",
           "cudaenv init | Out-String | Invoke-Expression"}},
+        {"tcsh", {R"(alias precmd 'echo before $status; echo after')", R"(eval "`cudaenv init`")"}},
+        {"nu",
+         {"$env.config.hooks.pre_prompt = [{|| print $'before ($env.LAST_EXIT_CODE)' }]",
+          "$env.config.hooks.pre_prompt ++= [{|| print after }]"}},
         {"fish",
          {"function a -e fish_prompt; echo before $status; end; function t -s USR1; echo trapped; "
           "end",
           "function b -e fish_prompt; echo after; end\ncudaenv init | source"}}};
-    Terminal terminal(box, shell, setups.at(shell.substr(0, 4)));
+    Terminal terminal(box, shell, setups.at(program_of(shell)));
 
     CHECK(terminal.run("cd a; sh -c 'exit 7'") == "before 7\nafter");
     CHECK(terminal.status() == 7);
     const Variables once = terminal.variables();
-    terminal.run(terminal.evaluating("cudaenv init"));
+    terminal.run(terminal.is_nushell() ? "source ~/.config/nushell/autoload/cudaenv.nu"
+                                       : terminal.evaluating("cudaenv init"));
     CHECK(terminal.variables() == once);
-    if (!terminal.is_powershell()) { // It cannot trap signals.
+    if (terminal.has_local_variables() || terminal.is_fish()) { // The others cannot trap signals.
         CHECK_THAT(terminal.run("sh -c 'kill -USR1 $PPID'"), has("trapped"));
     }
     terminal.run("cd /no/such/place");
@@ -194,8 +210,9 @@ TEST_CASE("hook: it works under strict options, and in a deleted directory") {
     const fs::path doomed = box.project("a/doomed", "");
     box.project("broken", "9.9");
     const std::string strict =
-        shell == "fish"   ? ""
-        : shell == "pwsh" ? "$ErrorActionPreference = 'Stop'"
+        shell == "fish" || shell == "nushell" ? ""
+        : shell == "tcsh"                     ? "set noclobber anyerror backslash_quote"
+        : shell == "pwsh"                     ? "$ErrorActionPreference = 'Stop'"
         : shell == "zsh"
             ? "set -eu; setopt ksh_arrays sh_word_split rc_quotes warn_create_global"
             : "set -euEa -o pipefail -o posix; shopt -s failglob; IFS=:; trap 'echo ERR' ERR";
@@ -205,7 +222,9 @@ TEST_CASE("hook: it works under strict options, and in a deleted directory") {
     CHECK(terminal.run("false && true").empty());
     CHECK_THAT(terminal.run("cd broken"), has("warning") && !has("ERR"));
     CHECK(terminal.run("cd ../a/doomed && nvcc") == "release 12.4");
-    remove_tree(doomed);
+    if (!terminal.is_nushell()) { // It would run nothing but a bare cd.
+        remove_tree(doomed);
+    }
     CHECK(terminal.run("export CUDACXX=other").empty());
     CHECK_THAT(terminal.run("cudaenv current; echo $CUDACXX"),
                has(shell == "pwsh" ? "" : "CUDA 12.4") && has("12.4/bin/nvcc"));
@@ -242,13 +261,15 @@ TEST_CASE("hook: saved init output applies nothing stale") {
     box.install("11.3");
     box.install("12.4");
     write(box.home / ".cudaversion", "11.3");
-    write(box.home / "saved.ps1", box.cudaenv({"init", shell.substr(0, 4)}).out);
+    write(box.home / "saved.ps1", box.cudaenv({"init", program_of(shell)}).out);
     write(box.home / ".cudaversion", "12.4");
-    const std::string program = shell == "bash-4.4" || shell == "pwsh"
-                                    ? (test_tool(shell) / "bin" / shell.substr(0, 4)).string()
+    const std::string program = is_folder(test_tool(shell))
+                                    ? (test_tool(shell) / "bin" / program_of(shell)).string()
                                     : shell;
     CHECK(box.run({program, "-c",
-                   shell == "fish" ? "source ./saved.ps1; nvcc" : ". ./saved.ps1; nvcc"})
+                   shell == "tcsh"                         ? R"(eval "`cat saved.ps1`"; nvcc)"
+                   : shell == "fish" || shell == "nushell" ? "source ./saved.ps1; nvcc"
+                                                           : ". ./saved.ps1; nvcc"})
               .out == "release 12.4\n");
 }
 
@@ -303,8 +324,14 @@ TEST_CASE("hook: plain sh is told what to use, and goes on") {
 TEST_CASE("hook: Tab completes commands, flags and installed versions") {
     const std::string shell = GENERATE(from_range(all_shells));
     NEEDS(shell)
-    const Sandbox box;
-    box.install("11.3");
+    Sandbox box;
+    box.variables["TERM"] =
+        shell == "tcsh" ? "vt100" : "dumb"; // It has no line editor on a dumb one.
+    const fs::path toolkit = box.install("11.3");
+    write(toolkit / "include/cudnn.h",
+          "#define CUDNN_MAJOR 8\n#define CUDNN_MINOR 9\n#define CUDNN_PATCHLEVEL 2\n");
+    write(toolkit / "lib64/libcudnn.so.8", "");
+    write_script(box.base / "bin/a-rare-program", "");
     const fs::path added = Sandbox::fake_toolkit(box.home / "somewhere", "12.4");
     REQUIRE(box.cudaenv({"add", added.string(), "--name", "work $it"}).status == 0);
     Terminal terminal(box, shell,
@@ -315,6 +342,15 @@ TEST_CASE("hook: Tab completes commands, flags and installed versions") {
     CHECK(terminal.complete("cudaenv use 11") == "cudaenv\nuse\n11.3");
     CHECK(terminal.complete("cudaenv exec --cuda 12") == "cudaenv\nexec\n--cuda\n12.4");
     CHECK(terminal.complete("cudaenv env --cuda=11") == "cudaenv\nenv\n--cuda=11.3");
-    CHECK(terminal.complete("cudaenv forget wo") == "cudaenv\nforget\nwork $it");
+    if (!terminal.is_tcsh()) { // It splits a choice at spaces.
+        CHECK(terminal.complete("cudaenv forget wo") == "cudaenv\nforget\nwork $it");
+    }
+    terminal.run("cudaenv use 11.3");
+    CHECK(terminal.complete("cudaenv which nvc") == "cudaenv\nwhich\nnvcc");
+    CHECK(terminal.complete("cudaenv exec -- a-rare-prog") == "cudaenv\nexec\n--\na-rare-program");
+    CHECK(terminal.complete("cudaenv install --with nvjp") == "cudaenv\ninstall\n--with\nnvjpeg");
+    CHECK(terminal.complete("cudaenv use --with npp,nvjp") == "cudaenv\nuse\n--with\nnpp,nvjpeg");
+    CHECK(terminal.complete("cudaenv install --cudss 1") == "cudaenv\ninstall\n--cudss\n1.0");
+    CHECK(terminal.complete("cudaenv use --cudnn 8") == "cudaenv\nuse\n--cudnn\n8.9");
     CHECK_THAT(terminal.complete("cudaenv add somew"), has("somewhere"));
 }

@@ -64,7 +64,9 @@ TEST_CASE("shell: an assignment for one command is not taken for a lasting chang
 }
 
 TEST_CASE("shell: a variable that was never exported comes back as it was") {
-    const std::string shell = GENERATE(from_range(all_shells));
+    // In tcsh and Nushell, variables of the shell and of the environment have nothing to do with
+    // each other.
+    const std::string shell = GENERATE("bash", "bash-4.4", "zsh", "fish", "pwsh");
     NEEDS(shell)
     const TwoProjects box;
     Terminal terminal(box, shell,
@@ -81,7 +83,7 @@ TEST_CASE("shell: a real venv and a pin can be entered and left in any order") {
     const std::string shell = GENERATE(from_range(all_shells));
     NEEDS(shell, "python3")
     const TwoProjects box;
-    REQUIRE(box.run({"python3", "-m", "venv", "--without-pip", "venv"}).status == 0);
+    Terminal::make_venv(box, shell);
     Terminal terminal(box, shell);
     const std::string activate = terminal.activating(box.home / "venv");
     const std::string path = terminal.variables()["PATH"];
@@ -92,17 +94,21 @@ TEST_CASE("shell: a real venv and a pin can be entered and left in any order") {
                                  Strings{"cd ~/a", activate, "cd ~/b", "deactivate", "cd"},
                                  Strings{"cd ~/b; " + activate + "; cd; deactivate"},
                                  Strings{"cd ~/b", activate,
-                                         terminal.evaluating("cudaenv env --cuda 11.3") +
-                                             "; cudaenv shell --unset >/dev/null",
+                                         terminal.evaluating("cudaenv env --cuda 11.3") + "; " +
+                                             terminal.overriding("") + " >/dev/null",
                                          "cd", "deactivate"}}) {
         for (const std::string& step : steps) {
-            CHECK(terminal.run(step).empty());
+            CAPTURE(step);
+            CHECK_THAT(terminal.run(step), !has("cudaenv") && !has("rror"));
             Variables now = terminal.variables();
             const bool in_b = terminal.run("pwd") == box.b;
             CHECK(terminal.run("nvcc") == (in_b ? "release 12.4" : "release 11.3"));
             CHECK((now["CUDA_HOME"] == box.recent) == in_b);
             CHECK(contains(terminal.run("command -v python3"), "venv") ==
                   now.contains("VIRTUAL_ENV"));
+        }
+        if (terminal.is_nushell()) { // Its deactivate also goes back to where it was activated.
+            terminal.run("cd");
         }
         CHECK(terminal.variables()["PATH"] == path);
     }
@@ -153,7 +159,8 @@ TEST_CASE("shell: a default beats the start-up files, but steps aside for a late
           fmt::format("{0}/bin/nvcc\n{0}", module));
     CHECK_THAT(terminal.run("cudaenv current"), has("steps aside"));
 
-    terminal.run(R"line(export PATH="$(printenv PATH | cut -d : -f 2-)")line");
+    const std::string path = terminal.variables()["PATH"];
+    terminal.run("export PATH=" + path.substr(path.find(':') + 1));
     CHECK(terminal.run("nvcc; echo $CUDA_HOME") == "release 12.4\n" + recent.string());
 }
 
@@ -172,7 +179,7 @@ TEST_CASE(
     terminal.run(prepend_to_path(box.install("10.2") / "bin"));
     CHECK(terminal.run("nvcc; echo $LD_LIBRARY_PATH") == "release 10.2\n/mine");
     CHECK_FALSE(terminal.variables().contains("CUDA_HOME"));
-    terminal.run("cudaenv shell off");
+    terminal.run(terminal.overriding("off"));
     CHECK(terminal.variables()["CUDA_HOME"] == box.old);
 }
 

@@ -1,6 +1,5 @@
+#include "core/file_operations.hpp"
 #include "support/terminal.hpp"
-
-#include <boost/filesystem/operations.hpp>
 
 using namespace cudaenv;
 using namespace cudaenv::testing;
@@ -35,6 +34,8 @@ TEST_CASE("shell: a pin applies on entering and is undone exactly on leaving") {
 
     terminal.run(terminal.is_fish()         ? "for i in (seq 100); cd a; cd ../b; cd; end"
                  : terminal.is_powershell() ? "foreach ($i in 1..100) { cd a; cd ../b; cd }"
+                 : terminal.is_tcsh()       ? "repeat 100 eval 'cd a; cd ../b; cd'"
+                 : terminal.is_nushell()    ? "for i in 1..100 { cd a; cd ../b; cd }"
                                             : "for i in $(seq 100); do cd a; cd ../b; cd; done");
     CHECK(terminal.variables() == before);
     terminal.run("cd b");
@@ -53,19 +54,27 @@ TEST_CASE("shell: pushd, popd and subshells switch, and a captured cd prints not
     Terminal terminal(box, shell);
 
     terminal.run("cd a");
-    CHECK(terminal.run("pushd ../b >/dev/null && nvcc && popd >/dev/null && nvcc") ==
+    CHECK(terminal.run(terminal.is_nushell() // It has no pushd.
+                           ? "cd ../b; nvcc; cd -; nvcc"
+                           : "pushd ../b >/dev/null && nvcc && popd >/dev/null && nvcc") ==
           "release 12.4\nrelease 11.3");
-    if (!terminal.is_powershell()) { // Its messages cannot be captured in the first place.
+    if (terminal.is_tcsh()) {
+        CHECK_THAT(terminal.run("echo \"[`cd ../broken; pwd`]\""),
+                   has(fmt::format("[{}]", broken)));
+    } else if (terminal.is_nushell()) {
+        CHECK(terminal.run("do { cd ../b; nvcc }; nvcc") == "release 12.4\nrelease 11.3");
+    } else if (!terminal.is_powershell()) { // Its messages cannot be captured in the first place.
         CHECK(terminal.run("echo \"$(cd ../broken; pwd)\"") == broken);
     }
-    if (!terminal.is_fish() && !terminal.is_powershell()) { // They have no subshells.
+    if (terminal.is_bash() || shell == "zsh" ||
+        terminal.is_tcsh()) { // The others have no subshells.
         CHECK_THAT(terminal.run("(cd ../broken && true) | cat"), has("no toolkit matches"));
         CHECK(terminal.run("(cd ../b && nvcc); nvcc") == "release 12.4\nrelease 11.3");
     }
 }
 
 TEST_CASE("shell: use, shell and default take effect at once and pass their status on") {
-    const std::string shell = GENERATE(from_range(all_shells));
+    const std::string shell = GENERATE(from_range(shells_with_functions));
     NEEDS(shell)
     const Sandbox box;
     const fs::path old = box.install("11.3");
@@ -75,19 +84,38 @@ TEST_CASE("shell: use, shell and default take effect at once and pass their stat
 
     CHECK(terminal.run("cd detector && cudaenv use cu113 && nvcc") ==
           fmt::format("CUDA 11.3 ({}), pinned in ~/detector/.cudaversion\nrelease 11.3", old));
-    CHECK(terminal.run("cudaenv shell 12 >/dev/null && nvcc") == "release 12.4");
+    CHECK(terminal.run("cudaenv shell 12 && nvcc").ends_with("for this shell\nrelease 12.4"));
     CHECK(terminal.run("cudaenv shell") == "12");
     CHECK_THAT(terminal.run("cudaenv use 11.3"), has("cudaenv shell --unset"));
     terminal.run("cudaenv shell off");
     CHECK_FALSE(terminal.variables().contains("CUDA_HOME"));
-    CHECK(terminal.run("cudaenv shell --unset >/dev/null && nvcc") == "release 11.3");
+    CHECK(terminal.run("cudaenv shell --unset >/dev/null && nvcc").ends_with("release 11.3"));
     CHECK_THAT(terminal.run("cudaenv shell --help"), has("Usage: cudaenv shell"));
-    CHECK(terminal.run("cd; cudaenv default 12.4 >/dev/null && nvcc") == "release 12.4");
+    CHECK(terminal.run("cd; cudaenv default 12.4 >/dev/null && nvcc").ends_with("release 12.4"));
 
     terminal.run("cudaenv shell 9.9");
     CHECK(terminal.status() == 1);
     terminal.run("cudaenv use --nonsense");
     CHECK(terminal.status() == 2);
+    terminal.run("cudaenv exec -- sh -c 'exit 42'");
+    CHECK(terminal.status() == 42);
+}
+
+TEST_CASE("shell: in tcsh, use takes effect at the prompt, and shell names the command that does") {
+    NEEDS("tcsh")
+    const Sandbox box;
+    box.install("11.3");
+    box.install("12.4");
+    Terminal terminal(box, "tcsh");
+
+    terminal.run("cudaenv use cu113");
+    CHECK(terminal.run("nvcc") == "release 11.3");
+    const std::string refusal = terminal.run("cudaenv shell 12");
+    CHECK(terminal.status() == 1);
+    terminal.run(refusal.substr(refusal.find("run: ") + 5));
+    CHECK(terminal.run("nvcc; cudaenv shell") == "release 12.4\n12");
+    CHECK_THAT(terminal.run("cudaenv shell --unset"), has("run: unsetenv CUDAENV_VERSION"));
+    CHECK_THAT(terminal.run("echo 'nvcc: not found' | cudaenv explain | cat"), has("nvcc"));
     terminal.run("cudaenv exec -- sh -c 'exit 42'");
     CHECK(terminal.status() == 42);
 }
@@ -148,6 +176,9 @@ TEST_CASE("shell: changes made elsewhere are followed at the next prompt") {
         CHECK(home_after_a_prompt().empty());
     }
     SECTION("the project renamed beneath the shell") {
+        if (terminal.is_nushell()) { // It then runs nothing but a bare cd.
+            return;
+        }
         terminal.cd(box.project("before", "12.4"));
         fs::rename(box.home / "before", box.home / "after");
         CHECK((terminal.is_powershell() ||
@@ -189,8 +220,9 @@ TEST_CASE("shell: awkward names of directories, toolkits and the binary stay tex
     const fs::path toolkit = Sandbox::fake_toolkit(box.base / awkward_name, "12.4");
     const std::string name = "it's \"my\" $(touch ran) 深度 #1";
     REQUIRE(box.cudaenv({"add", toolkit.string(), "--name", name}).status == 0);
-    const fs::path project =
-        box.project(replaced(awkward_name, "\\", shell == "pwsh" ? "" : "\\") + "\n", "");
+    const fs::path project = box.project(replaced(awkward_name, "\\", shell == "pwsh" ? "" : "\\") +
+                                             (shell == "nushell" ? "" : "\n"),
+                                         ""); // Its cd trims.
     const fs::path programs = box.home / ("bin " + awkward_name);
     make_folders(programs);
     make_link(programs / "cudaenv", tested_binary());
@@ -200,7 +232,7 @@ TEST_CASE("shell: awkward names of directories, toolkits and the binary stay tex
     const Variables before = terminal.variables();
 
     terminal.cd(project);
-    terminal.run("cudaenv use " + terminal.word(name));
+    terminal.run_as_typed("cudaenv use " + terminal.word(name));
     CHECK(terminal.variables()["CUDA_HOME"] == toolkit);
     CHECK(terminal.run("nvcc") == "release 12.4");
     write(project / ".cudaversion", "$(touch ran)`touch ran`(touch ran)\n");

@@ -139,7 +139,8 @@ TEST_CASE_METHOD(Switching, "switch: a toolkit that is upgraded in place is foll
 }
 
 TEST_CASE_METHOD(Switching, "switch: an entry that comes back is not taken for the user's") {
-    const std::string shell = GENERATE(from_range(all_shells));
+    // The hooks of tcsh and Nushell cannot look through the shell's variables for a copy.
+    const std::string shell = GENERATE("bash", "bash-4.4", "zsh", "fish", "pwsh");
     NEEDS(shell)
     if (GENERATE(true, false)) {
         cudaenv({"default", "12.4"});

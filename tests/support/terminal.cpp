@@ -1,8 +1,9 @@
 #include "support/terminal.hpp"
 
-#include "emit/dialect.hpp"
+#include "emit/shell.hpp"
 #include "platform/descriptor_posix.hpp"
 #include "platform/process.hpp"
+#include "support/respelling.hpp"
 
 #include <array>
 #include <csignal>
@@ -15,29 +16,7 @@
 namespace cudaenv::testing {
 namespace {
 
-// Typed lines are echoed and redrawn, so each first prints this mark, which its echo does not hold.
-const std::string print_mark = R"(printf '\001'; )";
 const std::string prompt_start = "<ready ";
-
-std::string as_powershell(std::string line) {
-    static const std::regex variable(R"(\$([A-Z][A-Z_]{3,}))");
-    static const std::regex exported(R"re(^export (\w+)=("[^"]*"|\S+) *)re");
-    std::string code;
-    for (std::smatch match; std::regex_search(line, match, exported);) {
-        const std::string value = match[2];
-        code += fmt::format("$env:{} = {}; ", match[1].str(),
-                            value.starts_with('"') ? value : '"' + value + '"');
-        line = match.suffix().length() > 0 ? "export " + match.suffix().str() : "";
-    }
-    // Text in single quotes is for another program.
-    Strings pieces =
-        split(code + (line.starts_with('$') && contains(line, "/") ? "& " : "") + line, '\'');
-    for (std::size_t at = 0; at < pieces.size(); at += 2) {
-        pieces[at] = replaced(std::regex_replace(pieces[at], variable, "$${env:$1}"),
-                              "`${env:HOME}", "`$HOME");
-    }
-    return join(pieces, "'");
-}
 
 void write_startup_file(const Sandbox& sandbox, const std::string& shell,
                         const TerminalSetup& setup) {
@@ -60,8 +39,28 @@ void write_startup_file(const Sandbox& sandbox, const std::string& shell,
               "  $global:LASTEXITCODE = 0; \"<ready $code>\" }\n"
               "function command { (Get-Command -CommandType Application $args[-1])[0].Source }\n"
               "Remove-Alias pwd; function pwd { $PWD.Path }\n" +
-                  as_powershell(setup.before) +
+                  respelled(shell, setup.before) +
                   "\ncudaenv init | Out-String | Invoke-Expression\n" + setup.after + "\n");
+    } else if (shell == "tcsh") {
+        write(sandbox.home / ".tcshrc",
+              "set prompt = '<ready %?>' echo_style = both; unset autologout autolist\n" +
+                  respelled(shell, setup.before) + "\n" + std::string(tcsh_shell.init_line) + "\n" +
+                  setup.after + "\n");
+    } else if (shell == "nushell") {
+        write(sandbox.home / ".config/nushell/config.nu",
+              "$env.config.show_banner = false; $env.config.use_ansi_coloring = false\n"
+              "$env.config.shell_integration = {osc2: false osc7: false osc8: false osc133: false "
+              "osc633: false reset_application_mode: false}\n"
+              "$env.config.history.max_size = 0; $env.config.error_style = 'plain'\n"
+              "$env.PROMPT_COMMAND = {|| $'<ready ($env.LAST_EXIT_CODE)>' }\n"
+              "$env.PROMPT_COMMAND_RIGHT = ''; $env.PROMPT_INDICATOR = ''\n"
+              "alias echo = print; def pwd [] { print $env.PWD }\n"
+              "def place_of [name] { print (which $name).0.path }\n"
+              "def text_of [name] { $env | get -o $name | default '' | append [] | str join : }\n"
+              "def --env setenv [name value] { load-env {$name: (if $name == PATH { $value | split "
+              "row : } else { $value })} }\n" +
+                  respelled(shell, setup.before) + "\n" + std::string(nu_shell.init_line) + "\n");
+        write(sandbox.home / ".config/nushell/autoload/later.nu", setup.after);
     } else if (shell == "zsh") {
         write(sandbox.home / ".zshrc",
               "PS1='<ready %?>'; unsetopt prompt_sp prompt_cr; unset zle_bracketed_paste\n" +
@@ -116,6 +115,9 @@ Strings Terminal::command() const {
     if (is_powershell()) {
         return {test_tool("pwsh/powershell/pwsh").string(), "-NoLogo"};
     }
+    if (is_nushell()) {
+        return {test_tool("nushell/bin/nu").string()};
+    }
     return shell_ == "zsh" ? Strings{"zsh", "--no-globalrcs"} : Strings{shell_};
 }
 
@@ -124,15 +126,31 @@ std::string Terminal::command_line() const {
 }
 
 std::string Terminal::word(const std::string& text) const {
-    return (is_fish()         ? fish_dialect
-            : is_powershell() ? powershell_dialect
-                              : posix_dialect)
-        .word(text);
+    return find_shell(program_of(shell_)).dialect->word(text);
+}
+
+std::string Terminal::overriding(const std::string& version) const {
+    if (is_tcsh()) {
+        return version.empty() ? "unsetenv CUDAENV_VERSION" : "setenv CUDAENV_VERSION " + version;
+    }
+    return "cudaenv shell " + (version.empty() ? "--unset" : version);
+}
+
+void Terminal::make_venv(const Sandbox& sandbox, const std::string& shell, const fs::path& venv) {
+    // Python's own venv has no script for Nushell.
+    REQUIRE(sandbox
+                .run(shell == "nushell"
+                         ? Strings{test_tool("uv/bin/uv").string(), "venv", "--offline",
+                                   "--no-cache", "--python", "/usr/bin/python3", venv.string()}
+                         : Strings{"python3", "-m", "venv", "--without-pip", venv.string()})
+                .status == 0);
 }
 
 std::string Terminal::activating(const fs::path& venv) const {
     return fmt::format(fmt::runtime(is_powershell() ? ". {}/bin/Activate.ps1"
                                     : is_fish()     ? "source {}/bin/activate.fish"
+                                    : is_tcsh()     ? "source {}/bin/activate.csh"
+                                    : is_nushell()  ? "overlay use {}/bin/activate.nu"
                                                     : ". {}/bin/activate"),
                        venv);
 }
@@ -140,8 +158,18 @@ std::string Terminal::activating(const fs::path& venv) const {
 std::string Terminal::evaluating(const std::string& command) const {
     return fmt::format(fmt::runtime(is_powershell() ? "{} | Out-String | Invoke-Expression"
                                     : is_fish()     ? "{} | source"
+                                    : is_tcsh()     ? "eval \"`{}`\""
+                                    : is_nushell()  ? "{} | from json | load-env"
                                                     : "eval \"$({})\""),
                        command);
+}
+
+/// Typed lines are echoed and redrawn, so each first prints a mark, which its echo does not hold.
+std::string Terminal::print_mark() const {
+    return is_powershell() ? "[Console]::Write([char]1); "
+           : is_tcsh()     ? R"(echo -n '\001'; )"
+           : is_nushell()  ? R"(print -n "\u{1}"; )"
+                           : R"(printf '\001'; )";
 }
 
 void Terminal::type(const std::string& keys) const {
@@ -178,6 +206,10 @@ std::string Terminal::read_past(const std::string& marker) {
     for (std::size_t escape = 0; (escape = before.find("\x1b[?2004")) != std::string::npos;) {
         before.erase(escape, 8); // Bracketed paste, on or off.
     }
+    if (is_nushell()) { // Its line editor moves the cursor about.
+        static const std::regex sequence("\x1b(\\[[0-9;?]* ?[A-Za-z]|[78])");
+        before = std::regex_replace(before, sequence, "");
+    }
     return before;
 }
 
@@ -189,9 +221,11 @@ std::string Terminal::read_result() {
 }
 
 std::string Terminal::run(const std::string& line) {
-    type((is_powershell() ? "[Console]::Write([char]1); " + as_powershell(line)
-                          : print_mark + line) +
-         "\n");
+    return run_as_typed(respelled(shell_, line));
+}
+
+std::string Terminal::run_as_typed(const std::string& line) {
+    type(print_mark() + line + enter());
     std::string output = read_result();
     UNSCOPED_INFO(shell_ << "> " << line << "\n" << output);
     return output;
@@ -205,7 +239,7 @@ std::string Terminal::complete(const std::string& line) {
             word(line)));
     }
     // Control-A goes to the start of the line, where printf then takes the rest as its arguments.
-    type(line + "\t\001" + print_mark + R"(printf '%s\n' )" + "\n");
+    type(line + "\t\001" + print_mark() + R"(printf '%s\n' )" + enter());
     return read_result();
 }
 
@@ -213,7 +247,7 @@ Variables Terminal::variables() {
     const fs::path listing = sandbox_.base / "variables";
     run(R"(/bin/sh -c '/usr/bin/env -0 >"$0"' )" + word(listing.string()));
     Variables found = parse_variables(read(listing));
-    for (const char* name : {"_", "PWD", "OLDPWD", "SHLVL"}) {
+    for (const char* name : {"_", "PWD", "OLDPWD", "SHLVL", "CMD_DURATION_MS", "LAST_EXIT_CODE"}) {
         found.erase(name);
     }
     return found;

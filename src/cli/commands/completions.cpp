@@ -15,7 +15,7 @@ int run_completions(Session& /*session*/, const Arguments& arguments) {
 Command completions_command() {
     return {"completions",
             "Print the tab completion alone, for packages",
-            {"", "SHELL", "bash, zsh, fish or pwsh", Completes::shell},
+            {"", "SHELL", "bash, zsh, fish, tcsh, pwsh or nu", Completes::shell},
             {},
             {"cudaenv completions zsh > _cudaenv"},
             run_completions};

@@ -32,7 +32,7 @@ std::string late_code(const Variables& variables, const Dialect& dialect, bool i
     const std::string remedy = "the next cd tries again; to run it with no limit, and see where it "
                                "waits: CUDAENV_DEBUG=1 cudaenv current";
     return is_guarded
-               ? dialect.call({"_cudaenv_fail", cause, remedy})
+               ? dialect.block(dialect.call({"_cudaenv_fail", cause, remedy}))
                : dialect.call(
                      {"_cudaenv_say",
                       message_for(Severity::warning,
@@ -88,7 +88,7 @@ std::string init_code(const Shell& shell, bool is_certain, const std::string& st
     return fmt::format("if [ -n \"${{BASH_VERSION-}}\" ]; then\n{}elif [ -n \"${{ZSH_VERSION-}}\" "
                        "]; then\n{}else\n{}fi\n",
                        code_for(bash_shell, "eval"), code_for(zsh_shell, "eval"),
-                       "echo 'cudaenv: the hook needs bash, zsh, fish or pwsh; this shell can use: "
+                       "echo 'cudaenv: there is no hook for this shell; it can use: "
                        "cudaenv env' >&2\n");
 }
 
@@ -99,11 +99,22 @@ int run_init(const Machine& machine, const Variables& variables, const Arguments
     if (!program) {
         throw Error("cannot tell where this program is", "call it by its absolute path");
     }
+    if (is_in_runner_cache(*program)) {
+        report(
+            Severity::warning,
+            {fmt::format("the hook will call {}, which is in a cache and will not last", *program),
+             "install it for good: uv tool install cudaenv, or pipx install cudaenv"});
+    }
     const std::vector<Ancestor> above = ancestors();
     const Shell& shell = arguments.operand ? find_shell(*arguments.operand)
                                            : hooked_shell_for(calling_shell(above, variables));
     require_native_shell(shell.name);
     const Dialect& dialect = *shell.dialect;
+    if (!dialect.init_pattern.empty()) {
+        print(fmt::format(fmt::runtime(dialect.init_pattern), dialect.word(program->string()),
+                          source_of(shell)));
+        return exit_done;
+    }
     // The parent is the shell that evaluates this, unless it is saved to a file or passed on.
     const bool is_parent = !above.empty() && above.front().program == shell.name &&
                            !is_redirected_to_file(Stream::output);
@@ -145,11 +156,13 @@ int run_hook(const Machine& machine, const Variables& variables, const Strings& 
 Command init_command() {
     return {"init",
             "Print the shell integration, with tab completion",
-            {"", "[SHELL]", "bash, zsh, fish or pwsh; by default, the one that evaluates it",
+            {"", "[SHELL]",
+             "bash, zsh, fish, tcsh, pwsh or nu; by default, the one that evaluates it",
              Completes::shell},
             {},
             {R"line(eval "$(cudaenv init)"   # last in ~/.bashrc or ~/.zshrc)line",
              "cudaenv init | source    # in ~/.config/fish/config.fish",
+             R"(eval "`cudaenv init`"    # in ~/.tcshrc)",
              "cudaenv init | Out-String | Invoke-Expression   # in $PROFILE"},
             nullptr};
 }

@@ -7,11 +7,11 @@ namespace {
 int run_shell(Session& session, const Arguments& arguments) {
     refuse_operand_with(arguments, "--unset");
     const auto evaluator = lookup(session.live(), evaluator_variable);
-    if (!evaluator) {
-        throw Error(
-            "only the shell integration can change this shell, and it is not loaded",
-            fmt::format("run: {}",
-                        hooked_shell_for(calling_shell(ancestors(), session.live())).init_line));
+    const Shell& shell = evaluator ? find_shell(*evaluator)
+                                   : hooked_shell_for(calling_shell(ancestors(), session.live()));
+    if (!evaluator && (shell.has_function || !session.state().startup)) {
+        throw Error("only the shell integration can change this shell, and it is not loaded",
+                    fmt::format("run: {}", shell.init_line));
     }
     std::optional<std::string> value;
     std::string result = "This shell follows pins and the default again";
@@ -31,7 +31,16 @@ int run_shell(Session& session, const Arguments& arguments) {
         }
         result = *value;
     }
-    const Dialect& dialect = *find_shell(*evaluator).dialect;
+    const Dialect& dialect = *shell.dialect;
+    if (!shell.has_function && value == lookup(session.live(), "CUDAENV_VERSION")) {
+        say("{}", result);
+        return exit_done;
+    }
+    if (!shell.has_function) {
+        throw Error(fmt::format("{} has no functions, so cudaenv cannot change it from a command",
+                                shell.name),
+                    "run: " + replaced(dialect.assign("CUDAENV_VERSION", value), ";\n", ""));
+    }
     print(dialect.block(dialect.assign("CUDAENV_VERSION", value) +
                         dialect.print(printable(result) + "\n")));
     return exit_done;

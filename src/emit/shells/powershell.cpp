@@ -33,7 +33,7 @@ const Dialect powershell_dialect{
     .print_pattern = "{}\n",
     .if_unchanged_pattern = "if (@({}) -contains $PID -and \"$($PWD.ProviderPath):$env:PATH\" -ceq "
                             "{}) {{\n{}}} else {{\n{}}}\n",
-    .call_operator = "& ",
+    .call_pattern = "& {}\n",
 };
 
 namespace {
