@@ -1,6 +1,6 @@
 #include "compat/sources.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace cudaenv {
 namespace {
@@ -36,6 +36,13 @@ Strings sources_of_library(const LibraryKind& kind, const Version& version) {
                (column != "redist_key" || kind.has_manifest_for(version)) &&
                (column != "conda" || !headers_end || version < *headers_end);
     });
+}
+
+std::string manifest_platform(std::string_view cuda_target, bool is_jetson, const Version& cuda) {
+    const std::string processor = split(cuda_target, '-').front();
+    const bool has_own_builds =
+        processor == "sbsa" && is_jetson && !cuda.numbers.empty() && cuda.at(0) < 13;
+    return "linux-" + (has_own_builds ? "aarch64" : processor);
 }
 
 std::string from_flag(const std::string& source, const Strings& having) {

@@ -1,5 +1,6 @@
 #include "compat/architectures.hpp"
 #include "compat/releases.hpp"
+#include "compat/sources.hpp"
 #include "support/testing.hpp"
 
 using namespace cudaenv;
@@ -46,4 +47,11 @@ TEST_CASE("compat: the release is told only where the builds allow one") {
     toolkit.nvcc_build = Version::parse(nvcc);
     infer_release(toolkit, Version::parse(cudart));
     CHECK(toolkit.release.value_or(Version{}).text() == expected);
+}
+
+TEST_CASE("tables: a Jetson has archives of its own before CUDA 13") {
+    CHECK(manifest_platform("sbsa-linux", true, {{12, 6}}) == "linux-aarch64");
+    CHECK(manifest_platform("sbsa-linux", true, {{13, 0}}) == "linux-sbsa");
+    CHECK(manifest_platform("sbsa-linux", false, {{12, 6}}) == "linux-sbsa");
+    CHECK(manifest_platform("x86_64-linux", true, {{12, 6}}) == "linux-x86_64");
 }

@@ -2,7 +2,9 @@
 
 #include "install/source.hpp"
 
+#include "compat/sources.hpp"
 #include "compat/table.hpp"
+#include "machine/system.hpp"
 #include "platform/files_posix.hpp"
 #include "platform/host.hpp"
 #include "platform/json_file.hpp"
@@ -21,9 +23,8 @@ std::string redist_directory(const LibraryKind* library) {
     return lower(product_name(library)) + "/redist";
 }
 
-/// The manifests' name for this processor, such as linux-x86_64.
-std::string manifest_platform() {
-    return "linux-" + split(cuda_target_name(), '-').front();
+std::string platform_for(const Supplies& supplies, const Version& cuda) {
+    return manifest_platform(cuda_target_name(), is_jetson(supplies.machine), cuda);
 }
 
 /// The labels of the manifests on the mirror. There are none where it does not list its files.
@@ -113,20 +114,21 @@ std::optional<Part> part_at(const JsonFile& manifest, const std::string& place,
                 sum};
 }
 
-std::optional<Recipe> toolkit_in_manifest(const Mirror& mirror, const Order& order,
+std::optional<Recipe> toolkit_in_manifest(const Supplies& supplies, const Order& order,
                                           const Version& release, const JsonFile& manifest) {
     Recipe recipe{.receipt = {nullptr, release, "nvidia", order.components},
-                  .origin = mirror.shown(),
+                  .origin = supplies.mirror.shown(),
                   .parts = {},
                   .order = order,
                   .nvcc_build = Version::parse(manifest.text("/cuda_nvcc/version"))};
     Components offered;
     for (const std::string& key : manifest.keys("")) {
         const std::string component = listed_component(key);
-        auto part = order.components.contains(component)
-                        ? part_at(manifest, fmt::format("/{}/{}", key, manifest_platform()),
-                                  nullptr, component)
-                        : std::nullopt;
+        auto part =
+            order.components.contains(component)
+                ? part_at(manifest, fmt::format("/{}/{}", key, platform_for(supplies, release)),
+                          nullptr, component)
+                : std::nullopt;
         if (part && offered.insert(component).second &&
             (order.is_forced || !order.base || !order.base->components.contains(component))) {
             recipe.parts.push_back(std::move(*part));
@@ -144,20 +146,21 @@ Recipe toolkit_from_archives(const Supplies& supplies, const Order& order) {
     const Mirror& mirror = supplies.mirror;
     if (auto recipe = from_newest(
             mirror, nullptr, order.version, [&](const Release& release, const JsonFile& manifest) {
-                return toolkit_in_manifest(mirror, order, release.version, manifest);
+                return toolkit_in_manifest(supplies, order, release.version, manifest);
             })) {
         return *recipe;
     }
     throw Error(fmt::format("{} has no CUDA {} for {}", mirror.shown(), order.version.text(),
-                            cuda_target_name()),
+                            platform_for(supplies, order.version)),
                 "choose from: cudaenv list --remote");
 }
 
 /// A manifest names the CUDA of a build in a key of its own, in its label, or not at all.
-std::optional<Part> library_part(const LibraryOrder& order, const Release& release,
-                                 const JsonFile& manifest) {
+std::optional<Part> library_part(const Supplies& supplies, const LibraryOrder& order,
+                                 const Release& release, const JsonFile& manifest) {
     const LibraryKind& kind = *order.kind;
-    const std::string place = fmt::format("/{}/{}", kind["redist_key"], manifest_platform());
+    const std::string place =
+        fmt::format("/{}/{}", kind["redist_key"], platform_for(supplies, order.cuda));
     const std::string major = std::to_string(order.cuda.at(0));
     if (auto part = part_at(manifest, place + "/cuda" + major, &kind, kind.key)) {
         return part;
@@ -180,7 +183,7 @@ Recipe library_from_archives(const Supplies& supplies, const LibraryOrder& order
     }
     const auto plan = [&](const Release& release,
                           const JsonFile& manifest) -> std::optional<Recipe> {
-        const auto part = library_part(order, release, manifest);
+        const auto part = library_part(supplies, order, release, manifest);
         if (!part || (order.too_new && release.version >= *order.too_new)) {
             return std::nullopt;
         }
