@@ -2,6 +2,7 @@
 #include "cli/command.hpp"
 #include "cli/common.hpp"
 #include "emit/shell.hpp"
+#include "platform/files.hpp"
 #include "platform/process.hpp"
 
 namespace cudaenv {
@@ -36,6 +37,18 @@ Machine machine_for(const Variables& variables) {
     return machine;
 }
 
+/// uvx puts an empty Python environment in front of PATH, which would hide the user's own.
+Variables users_variables() {
+    Variables variables = process_variables();
+    Strings path = entries_of(variables, "PATH");
+    if (!path.empty() && is_in_runner_cache(path.front()) &&
+        same_file(fs::path(path.front()) / "cudaenv", this_program().value_or(""))) {
+        path.erase(path.begin());
+        variables["PATH"] = join_entries(path);
+    }
+    return variables;
+}
+
 int dispatch(Strings words) {
     if (words.empty()) {
         write_stream(Stream::error, general_help());
@@ -51,7 +64,7 @@ int dispatch(Strings words) {
         print(words.empty() ? general_help() : command_help(require_command(words.front())));
         return exit_done;
     }
-    const Variables variables = process_variables();
+    const Variables variables = users_variables();
     const Machine machine = machine_for(variables);
     if (name == "hook") {
         return run_hook(machine, variables, words);

@@ -3,12 +3,22 @@
 #include "core/path.hpp"
 #include "core/variables.hpp"
 
+#include <array>
+
 namespace cudaenv {
 
 // What this process can learn about itself and its surroundings.
 
 Variables process_variables();
 std::optional<fs::path> this_program();
+
+/// Whether a program lies in an environment that uvx or `pipx run` keeps only as a cache.
+inline bool is_in_runner_cache(const fs::path& program) {
+    const std::string path = program.generic_string();
+    return std::ranges::any_of(
+        std::array{"/archive-v0/", "/environments-v", "/.cache/pipx/", "/pipx/.cache/"},
+        [&](const char* part) { return path.find(part) != std::string::npos; });
+}
 
 /// By the name that the shell uses for it where PWD is right, and also when it has been deleted.
 fs::path working_directory(const Variables& variables);
