@@ -8,7 +8,7 @@ using namespace cudaenv::testing;
 
 TEST_CASE_METHOD(Sandbox, "packages: each has a binary, manual and completion that work") {
     NEEDS_STATIC_BUILD
-    NEEDS("dpkg-deb", "rpmbuild", "man", "cuda-12.4")
+    NEEDS("dpkg-deb", "rpmbuild", "man", "cuda-12.4", "uv", "/usr/lib/python3/dist-packages/wheel")
     variables.insert(
         {{"CUDAENV_BUILD", CUDAENV_BUILD}, {"CUDAENV_DIST", (home / "dist").string()}});
     REQUIRE(run({CUDAENV_SOURCE "/scripts/package"}).status == 0);
@@ -22,7 +22,13 @@ TEST_CASE_METHOD(Sandbox, "packages: each has a binary, manual and completion th
     CHECK(path_exists(home / "deb/usr/share/zsh/vendor-completions/_cudaenv"));
     offer({"cuda-12.4"});
 
-    for (const fs::path& prefix : {home / "deb/usr", home / "tar"}) {
+    REQUIRE(run({"sh", "-ec",
+                 "python3 -m venv wheel; wheel/bin/pip install --no-index dist/*.whl; cd dist; "
+                 "sha256sum -c SHA256SUMS"})
+                .status == 0);
+    CHECK(read(home / "wheel/bin/cudaenv").starts_with("\177ELF"));
+
+    for (const fs::path& prefix : {home / "deb/usr", home / "tar", home / "wheel"}) {
         CHECK_THAT(read(prefix / "share/doc/cudaenv/licenses/libfmt.txt"), has("Copyright"));
         variables["PATH"] = fmt::format("{}/bin:/usr/bin:/bin", prefix);
         CHECK_THAT(run({"man", "-P", "cat", "cudaenv"}).out, has("choose the CUDA toolkit"));
@@ -35,6 +41,19 @@ TEST_CASE_METHOD(Sandbox, "packages: each has a binary, manual and completion th
             terminal.run("cudaenv use 12.4 && nvcc --version && cudaenv smoke --compile-only"),
             has("release 12.4") && has("compiled"));
     }
+
+    variables["PATH"] = fmt::format("{}:/usr/bin:/bin", test_tool("uv/bin"));
+    variables.insert({{"UV_OFFLINE", "1"},
+                      {"UV_PYTHON", "/usr/bin/python3"},
+                      {"UV_FIND_LINKS", (home / "dist").string()}});
+    CHECK_THAT(run({"uvx", "cudaenv", "init", "bash"}).err, has("will not last"));
+    CHECK_THAT(run({"uvx", "cudaenv", "exec", "printenv", "PATH"}).out,
+               has("cuda-12.4") && !has(".cache"));
+    CHECK(run({"uvx", "cudaenv", "sync"}).status == 0);
+    const Outcome lasting =
+        run({"sh", "-c", "uv -q tool install cudaenv && ~/.local/bin/cudaenv init bash"});
+    CHECK_THAT(lasting.out, has(fmt::format("_CUDAENV_BINARY={}/.local/bin/cudaenv\n", home)));
+    CHECK(lasting.err.empty());
 }
 
 TEST_CASE_METHOD(Sandbox,
