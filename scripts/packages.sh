@@ -8,7 +8,7 @@ stop() {
 }
 
 package_manager() {
-    type -P apt-get dnf pacman | sed -n '1s,.*/,,p'
+    type -P apt-get dnf pacman | sed -n '1s,.*/,,p' || :
 }
 
 # Asking sudo for a password would be a reported incident for a user of a cluster, so go by groups.

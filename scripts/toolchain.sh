@@ -57,8 +57,10 @@ use_conda_toolchain() {
     if [[ $(cat "$prefix/.fetched" 2>/dev/null) != "${packages[*]}" ]]; then
         echo "Getting a compiler and libraries from conda-forge into build/toolchain (1 GB; it can be deleted afterwards)."
         rm -rf "$prefix"
-        "$(conda_client)" create -q -y -p "$prefix" --override-channels -c conda-forge "${packages[@]}" >/dev/null ||
-            stop "$(conda_client) could not get them. Mend what it says above, and run this again."
+        mkdir -p build
+        # With --quiet, micromamba would not even say why it failed.
+        "$(conda_client)" create -y -p "$prefix" --override-channels -c conda-forge "${packages[@]}" &>build/toolchain.log ||
+            stop "$(conda_client) could not get them. Mend this, and try again:" "$(tail -n 15 build/toolchain.log)"
         echo "${packages[*]}" >"$prefix/.fetched"
     fi
     # What was set for another compiler would mix its files in.

@@ -36,7 +36,7 @@ Strings managed_variables() {
 
 bool holds_flags(std::string_view name) {
     return std::ranges::any_of(variable_rules(), [&](const VariableRule& rule) {
-        return rule.name == name && rule.action == VariableRule::VariableRule::Action::flags;
+        return rule.name == name && rule.action == VariableRule::Action::flags;
     });
 }
 

@@ -156,7 +156,7 @@ TEST_CASE_METHOD(Sandbox, "quickstart: one unknown package does not stop the oth
     write_script(
         base / "bin/apt-cache",
         R"(case $2 in *known*) echo '  Candidate: 1:2.0';; *gone*) echo '  Candidate: (none)';; esac)");
-    const Outcome outcome = run({"bash", "-ec", ". \"$0\"; install_packages absent known:a:b gone",
+    const Outcome outcome = run({"bash", "-euo", "pipefail", "-c", ". \"$0\"; install_packages absent known:a:b gone",
                                  CUDAENV_SOURCE "/scripts/lib.sh"});
     CHECK(read(home / "called").ends_with("--no-install-recommends known\n"));
     CHECK_THAT(outcome.err, has("does not have: absent gone"));
