@@ -8,6 +8,7 @@ def _cudaenv_paths [word: string] {
 }
 
 def _cudaenv_complete [words: list<string>] {
+    let words = ($words.0 | split row ' ') ++ ($words | skip 1) # A function's name has two words.
     let word = $words | last
     let flag = $word | parse --regex '^(?<flag>--[^=]*=)' | get --optional 0.flag | default ''
     let lines = ^$_CUDAENV_BINARY complete ...($words | skip 1) | complete | get stdout | lines
@@ -21,4 +22,16 @@ def _cudaenv_complete [words: list<string>] {
         }
     } | flatten | where {|each| $'($flag)($each.value)' starts-with $word }
     $choices | update value {|each| $flag + (if $each.value =~ '^[\w.,+~/-]+$' { $each.value } else { $each.value | to nuon }) }
+}
+
+# There is one completer for all programs, so the user's own is kept for the others.
+$env.config.completions.external.completer = do {
+    let own = $env.config.completions.external.completer
+    {|words|
+        if $words.0 in [cudaenv '$_CUDAENV_BINARY' '^$_CUDAENV_BINARY'] {
+            _cudaenv_complete $words
+        } else if $own != null {
+            do $own $words
+        }
+    }
 }

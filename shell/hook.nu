@@ -102,20 +102,43 @@ def --env _cudaenv_cd [directory?: directory, --physical (-P)] {
 }
 alias cd = _cudaenv_cd
 
-@complete _cudaenv_complete
-def --env --wrapped cudaenv [...words] {
+def --env _cudaenv_change [command: string, words: list] {
     if ('--help' in $words or '-h' in $words or '--json' in $words) {
-        ^$_CUDAENV_BINARY ...$words # Only the last command of a function can feed a pipeline.
-    } else if $words.0? == shell {
-        _cudaenv_apply (with-env {_CUDAENV_EVAL: nu} { ^$_CUDAENV_BINARY ...$words | collect } | from nuon)
-        _cudaenv_hook change
-    } else if $words.0? in [use local default global link add forget install uninstall sync] {
-        ^$_CUDAENV_BINARY ...$words
+        ^$_CUDAENV_BINARY $command ...$words # Only the last command of a function can feed a pipeline.
+    } else if $command == shell {
+        _cudaenv_apply (with-env {_CUDAENV_EVAL: nu} { ^$_CUDAENV_BINARY shell ...$words | collect } | from nuon)
         _cudaenv_hook change
     } else {
-        ^$_CUDAENV_BINARY ...$words
+        ^$_CUDAENV_BINARY $command ...$words
+        _cudaenv_hook change
     }
 }
+
+# A function gets no expansion of globs, so only the commands that change the selection are functions.
+# Without the type, 9.10 would arrive as the number 9.1.
+@complete _cudaenv_complete
+def --env --wrapped 'cudaenv use' [...words: string] { _cudaenv_change use $words }
+@complete _cudaenv_complete
+def --env --wrapped 'cudaenv local' [...words: string] { _cudaenv_change local $words }
+@complete _cudaenv_complete
+def --env --wrapped 'cudaenv default' [...words: string] { _cudaenv_change default $words }
+@complete _cudaenv_complete
+def --env --wrapped 'cudaenv global' [...words: string] { _cudaenv_change global $words }
+@complete _cudaenv_complete
+def --env --wrapped 'cudaenv link' [...words: string] { _cudaenv_change link $words }
+@complete _cudaenv_complete
+def --env --wrapped 'cudaenv add' [...words: string] { _cudaenv_change add $words }
+@complete _cudaenv_complete
+def --env --wrapped 'cudaenv forget' [...words: string] { _cudaenv_change forget $words }
+@complete _cudaenv_complete
+def --env --wrapped 'cudaenv install' [...words: string] { _cudaenv_change install $words }
+@complete _cudaenv_complete
+def --env --wrapped 'cudaenv uninstall' [...words: string] { _cudaenv_change uninstall $words }
+@complete _cudaenv_complete
+def --env --wrapped 'cudaenv sync' [...words: string] { _cudaenv_change sync $words }
+@complete _cudaenv_complete
+def --env --wrapped 'cudaenv shell' [...words: string] { _cudaenv_change shell $words }
+alias cudaenv = ^$_CUDAENV_BINARY
 
 $env.config.hooks.pre_prompt = $env.config.hooks.pre_prompt | append {|| _cudaenv_hook }
 _cudaenv_hook start

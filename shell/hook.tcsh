@@ -40,4 +40,8 @@ alias _cudaenv_hook 'eval _cudaenv_look; if ( x$_CUDAENV_NOW:q \!= x$_CUDAENV_SE
 # There is one alias for each event, so the user's own are kept under other names.
 if ( "`alias precmd`" !~ *_cudaenv_hook* ) eval 'alias _cudaenv_own_precmd "`alias precmd`"; alias precmd "_cudaenv_own_precmd; _cudaenv_hook"';
 if ( "`alias cwdcmd`" !~ *_cudaenv_hook* ) eval 'alias _cudaenv_own_cwdcmd "`alias cwdcmd`"; alias cwdcmd "_cudaenv_own_cwdcmd; _cudaenv_hook"';
+# Inside foreach and while, tcsh does not run cwdcmd.
+if ( "`alias cd`" == "" ) alias cd 'cd \!* && eval _cudaenv_hook';
+if ( "`alias pushd`" == "" ) alias pushd 'pushd \!* && eval _cudaenv_hook';
+if ( "`alias popd`" == "" ) alias popd 'popd \!* && eval _cudaenv_hook';
 eval _cudaenv_ask;

@@ -18,6 +18,9 @@ public:
         }
     }
     void delegate(std::string_view kind) { text_ += fmt::format(":{}\n", kind); }
+    bool delegates(std::string_view kind) const {
+        return contains("\n" + text_, fmt::format("\n:{}\n", kind));
+    }
     const std::string& text() const { return text_; }
     const Strings& choices() const { return choices_; }
 
@@ -205,7 +208,21 @@ std::string choices_for_line(Session& session, const std::string& line) {
     }
     const auto program =
         std::find(words.rbegin() + (words.empty() ? 0 : 1), words.rend(), "cudaenv");
-    return join(offers_for(session, {program.base(), words.end()}).choices(), "\n") + "\n";
+    const Offers offers = offers_for(session, {program.base(), words.end()});
+    Strings choices = offers.choices();
+    // tcsh cannot be told to use its own completion, so that is done here.
+    const std::string word = words.empty() ? "" : words.back();
+    const std::string folder = word.substr(0, word.rfind('/') + 1);
+    if (offers.delegates("files")) {
+        for (const std::string& name : names_in(session.machine().working_directory / folder)) {
+            choices.push_back(folder + name);
+        }
+    }
+    for (const std::string& directory :
+         offers.delegates("commands") ? entries_of(session.live(), "PATH") : Strings{}) {
+        append(choices, names_in(directory, word));
+    }
+    return join(choices, "\n") + "\n";
 }
 
 } // namespace

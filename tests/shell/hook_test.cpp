@@ -348,6 +348,9 @@ TEST_CASE("hook: Tab completes commands, flags and installed versions") {
     terminal.run("cudaenv use 11.3");
     CHECK(terminal.complete("cudaenv which nvc") == "cudaenv\nwhich\nnvcc");
     CHECK(terminal.complete("cudaenv exec -- a-rare-prog") == "cudaenv\nexec\n--\na-rare-program");
+    CHECK_THAT(terminal.complete("cudaenv exec a-rare-prog"), has("a-rare-program"));
+    write(box.home / "build.log", "");
+    CHECK_THAT(terminal.complete("cudaenv exec -- cat bui"), has("build.log"));
     CHECK(terminal.complete("cudaenv install --with nvjp") == "cudaenv\ninstall\n--with\nnvjpeg");
     CHECK(terminal.complete("cudaenv use --with npp,nvjp") == "cudaenv\nuse\n--with\nnpp,nvjpeg");
     CHECK(terminal.complete("cudaenv install --cudss 1") == "cudaenv\ninstall\n--cudss\n1.0");

@@ -108,6 +108,8 @@ TEST_CASE("shell: in tcsh, use takes effect at the prompt, and shell names the c
     box.install("12.4");
     Terminal terminal(box, "tcsh");
 
+    box.project("a", "12.4");
+    CHECK(box.run({"tcsh", "-c", "foreach d ( a )\ncd $d\nnvcc\nend"}).out == "release 12.4\n");
     terminal.run("cudaenv use cu113");
     CHECK(terminal.run("nvcc") == "release 11.3");
     const std::string refusal = terminal.run("cudaenv shell 12");
@@ -118,6 +120,22 @@ TEST_CASE("shell: in tcsh, use takes effect at the prompt, and shell names the c
     CHECK_THAT(terminal.run("echo 'nvcc: not found' | cudaenv explain | cat"), has("nvcc"));
     terminal.run("cudaenv exec -- sh -c 'exit 42'");
     CHECK(terminal.status() == 42);
+}
+
+TEST_CASE("shell: a command's words arrive as they would at any program") {
+    const std::string shell = GENERATE(from_range(all_shells));
+    NEEDS(shell)
+    const Sandbox box;
+    box.install("12.10");
+    write(box.home / "kernel.cu", "");
+    Terminal terminal(box, shell);
+
+    terminal.run("cudaenv use 12.10");
+    CHECK(read(box.home / ".cudaversion") == "12.10\n");
+    if (!terminal.is_powershell()) { // It expands no glob for a function.
+        CHECK(terminal.run("cudaenv exec -- /bin/echo 1.10 010 *.cu ~/a") ==
+              fmt::format("1.10 010 kernel.cu {}/a", box.home));
+    }
 }
 
 TEST_CASE("shell: changes made elsewhere are followed at the next prompt") {

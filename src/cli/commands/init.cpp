@@ -103,7 +103,7 @@ int run_init(const Machine& machine, const Variables& variables, const Arguments
         report(
             Severity::warning,
             {fmt::format("the hook will call {}, which is in a cache and will not last", *program),
-             "install it for good: uv tool install cudaenv, or pipx install cudaenv"});
+             "install the same package for good, with uv tool install or pipx install"});
     }
     const std::vector<Ancestor> above = ancestors();
     const Shell& shell = arguments.operand ? find_shell(*arguments.operand)
@@ -163,7 +163,8 @@ Command init_command() {
             {R"line(eval "$(cudaenv init)"   # last in ~/.bashrc or ~/.zshrc)line",
              "cudaenv init | source    # in ~/.config/fish/config.fish",
              R"(eval "`cudaenv init`"    # in ~/.tcshrc)",
-             "cudaenv init | Out-String | Invoke-Expression   # in $PROFILE"},
+             "cudaenv init | Out-String | Invoke-Expression   # in $PROFILE",
+             std::string(nu_shell.init_line) + "   # in config.nu"},
             nullptr};
 }
 
