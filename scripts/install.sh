@@ -3,7 +3,7 @@
 # last line, so that a download of it that was cut short does nothing.
 
 usage='usage: install.sh [--prefix DIRECTORY] [--add-to FILE] URL
-  URL       the directory that has the release'\''s SHA256SUMS and archives
+  URL       the address, or the directory, that has the release'\''s SHA256SUMS and archives
   --prefix  where bin/cudaenv and the manual pages go; by default, ~/.local
   --add-to  a start-up file of bash or zsh, such as ~/.bashrc, that is to load the hook'
 
@@ -32,6 +32,7 @@ main() {
         case $1:$# in
         --prefix:[!1]* | --prefix:1?*) prefix=$2 && shift ;;
         --add-to:[!1]* | --add-to:1?*) startup_file=$2 && shift ;;
+        --prefix=*) prefix=${1#*=} ;;
         -h:* | --help:*) echo "$usage" && exit ;;
         -*) echo "$usage" >&2 && exit 2 ;;
         *) url=${1%/} ;;
@@ -39,6 +40,10 @@ main() {
         shift
     done
     [ -n "$url" ] || { echo "$usage" >&2 && exit 2; }
+    [ ! -d "$url" ] || url=file://$(CDPATH='' cd -- "$url" && pwd | sed 's/%/%25/g; s/ /%20/g')
+    case $startup_file in *cshrc | *.login | *.fish | *.nu | *.ps1)
+        fail "--add-to writes the line for bash and zsh" "leave it out, and take that shell's line from: cudaenv init --help" ;;
+    esac
 
     platform=$(uname -sm | tr 'L ' 'l-' | sed 's/arm64$/aarch64/')
     { mkdir -p -- "$prefix/bin" && prefix=$(CDPATH='' cd -- "$prefix" && pwd) &&
@@ -62,7 +67,7 @@ main() {
     (cd "$work/files" && find share -type f) | while IFS= read -r file; do
         mkdir -p "$prefix/${file%/*}" && mv -f "$work/files/$file" "$prefix/$file" || exit
     done
-    mv -f "$work/files/bin/cudaenv" "$prefix/bin/cudaenv"
+    mv -fT "$work/files/bin/cudaenv" "$prefix/bin/cudaenv"
     printf 'Installed %s as %s\n' "$version" "$prefix/bin/cudaenv"
 
     quoted=$(printf '%s\n' "$prefix/bin/cudaenv" | sed "/[^A-Za-z0-9_./-]/{s/'/'\\\\''/g; s/.*/'&'/;}")

@@ -25,7 +25,8 @@ configure_aarch64() {
         "${apt[@]}" update 2>/dev/null || : # Another vendor's repository may have nothing for Arm.
         (cd "$root.new" && "${apt[@]}" download libarchive-dev nettle-dev liblzma-dev zlib1g-dev \
             "libboost$boost-dev" libboost-{atomic,filesystem,system}"$boost-dev" \
-            libfmt-dev libtomlplusplus-dev nlohmann-json3-dev catch2 libfmt9 &&
+            libfmt-dev libtomlplusplus-dev nlohmann-json3-dev catch2 \
+            "$(dpkg-query -W -f '${Depends}' libfmt-dev | grep -o 'libfmt[0-9]*')" &&
             printf '%s\n' ./*.deb | xargs -I{} dpkg-deb -x {} .) ||
             stop "apt has no arm64 packages here. Ubuntu keeps them on another server, so use Debian."
         mv "$root.new" "$root"

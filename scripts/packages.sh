@@ -11,11 +11,11 @@ package_manager() {
     type -P apt-get dnf pacman | sed -n '1s,.*/,,p' || :
 }
 
-# Asking sudo for a password would be a reported incident for a user of a cluster, so go by groups.
+# On a cluster, trying a command through sudo is a reported incident. So this goes by groups, or asks for the list.
 can_install_packages() {
     [[ -n $(package_manager) ]] || return
     ((EUID == 0)) || { type -P sudo >/dev/null &&
-        { [[ " $(id -Gn) " =~ \ (sudo|wheel|admin)\  ]] || sudo -n true 2>/dev/null; }; }
+        { [[ " $(id -Gn) " =~ \ (sudo|wheel|admin)\  ]] || sudo -n -l &>/dev/null; }; }
 }
 
 as_root() {

@@ -95,7 +95,7 @@ choose_toolchain() {
         use_conda_toolchain
     else
         stop "cudaenv cannot be built here. This system lacks:" "  ${lacks//$'\n'/$'\n  '}" \
-            "$(can_install_packages && echo "Its packages are too old." || echo "Only an administrator can install packages.")" \
+            "$(can_install_packages && echo "Its packages are too old, or could not be had: see any message above." || echo "Only an administrator can install packages.")" \
             "Put micromamba, mamba or conda on PATH and run this again, which needs no root. Or take a prebuilt" \
             "package, which runs on any Linux: the wheel, the .tar.gz, the .deb or the .rpm. See docs/getting.md."
     fi

@@ -238,3 +238,15 @@ TEST_CASE_METHOD(Sandbox, "install sources: NVIDIA's own server", "[.live]") {
     CHECK_THAT(cudaenv({"exec", "--cuda", "11.3", "--", "nvcc", "--version"}).out,
                has("release 11.3"));
 }
+
+TEST_CASE_METHOD(Mirrored, "install sources: a Jetson does not take the archives for Arm servers") {
+    publish_fake_toolkit("12.6.3");
+    write(root / "etc/nv_tegra_release", "# R36 (release)\n");
+    const Strings planning{"install", "12.6", "--dry-run"};
+    if (cuda_target_name() == "sbsa-linux") {
+        CHECK_THAT(cudaenv(planning).err, has("no CUDA 12.6 for linux-aarch64"));
+        const fs::path manifest = served / "cuda/redist/redistrib_12.6.3.json";
+        write(manifest, replaced(read(manifest), "linux-sbsa", "linux-aarch64"));
+    }
+    CHECK(cudaenv(planning).status == 0);
+}

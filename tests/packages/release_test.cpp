@@ -63,6 +63,7 @@ TEST_CASE_METHOD(Released,
     CHECK(split(trim(read(home / ".bashrc")), '\n').size() == 2);
     CHECK(run({"bash", "-c", ". ./.bashrc; type -t cudaenv"}).out == "function\n");
     CHECK_FALSE(path_exists(home / "ran"));
+    CHECK_THAT(install_release({"--add-to", ".tcshrc"}).err, has("bash and zsh"));
     CHECK(install_release({"--prefix"}).status == 2);
 }
 
@@ -156,8 +157,9 @@ TEST_CASE_METHOD(Sandbox, "quickstart: one unknown package does not stop the oth
     write_script(
         base / "bin/apt-cache",
         R"(case $2 in *known*) echo '  Candidate: 1:2.0';; *gone*) echo '  Candidate: (none)';; esac)");
-    const Outcome outcome = run({"bash", "-euo", "pipefail", "-c", ". \"$0\"; install_packages absent known:a:b gone",
-                                 CUDAENV_SOURCE "/scripts/lib.sh"});
+    const Outcome outcome =
+        run({"bash", "-euo", "pipefail", "-c", ". \"$0\"; install_packages absent known:a:b gone",
+             CUDAENV_SOURCE "/scripts/lib.sh"});
     CHECK(read(home / "called").ends_with("--no-install-recommends known\n"));
     CHECK_THAT(outcome.err, has("does not have: absent gone"));
 }
