@@ -10,32 +10,9 @@
 namespace cudaenv {
 namespace {
 
-constexpr std::string_view receipt_format = "cudaenv install 1\n";
-
 std::optional<Receipt> read_receipt(const fs::path& root) {
-    const std::string text = read_head(root / receipt_name, 64 << 10).value_or("");
-    if (!text.starts_with(receipt_format) || is_link(root)) {
-        return std::nullopt;
-    }
-    Receipt receipt;
-    bool is_known = false;
-    for (std::string_view line : split(text, '\n')) {
-        if (consume(line, "product ")) {
-            receipt.library = find_library_kind(lower(line));
-            receipt.is_gcc = line == "gcc";
-            is_known = line == receipt.product();
-        } else if (consume(line, "version ")) {
-            receipt.version = Version::parse(line).value_or(Version{});
-        } else if (consume(line, "source ")) {
-            receipt.source = line;
-        } else if (consume(line, "cuda ")) {
-            receipt.cuda = Version::parse(line);
-        } else if (consume(line, "component ")) {
-            receipt.components.emplace(line);
-        }
-    }
-    // A later release may have installed a product that this one does not know.
-    return is_known ? std::optional(receipt) : std::nullopt;
+    return is_link(root) ? std::nullopt
+                         : parse_receipt(read_head(root / receipt_name, 64 << 10).value_or(""));
 }
 
 /// Whether a path is a link such as cuda-12.4 that leads to cuda-12.4.1 beside it.
@@ -45,26 +22,7 @@ bool is_series_link(const fs::path& path) {
            (read_receipt(path.parent_path() / target) || !path_exists(path));
 }
 
-std::string receipt_text(const Receipt& receipt) {
-    std::string text = fmt::format("{}product {}\nversion {}\nsource {}\n", receipt_format,
-                                   receipt.product(), receipt.version.text(), receipt.source);
-    text += receipt.cuda ? fmt::format("cuda {}\n", receipt.cuda->text()) : "";
-    for (const std::string& component : receipt.components) {
-        text += fmt::format("component {}\n", component);
-    }
-    return text;
-}
-
 } // namespace
-
-std::string product_name(const LibraryKind* library) {
-    return library != nullptr ? library->name : "CUDA";
-}
-
-std::string Receipt::label() const {
-    return fmt::format("{}{}{}", product(), version.numbers.empty() ? "" : " " + version.text(),
-                       cuda ? fmt::format(" for CUDA {}", cuda->text()) : "");
-}
 
 fs::path Store::folder_for(const LibraryKind* library) const {
     return library == nullptr || (*library)["store_folder"].empty()
