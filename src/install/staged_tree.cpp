@@ -1,8 +1,6 @@
 #include "install/staged_tree.hpp"
 
-#include "core/file_operations.hpp"
 #include "platform/descriptor_posix.hpp"
-#include "platform/files_posix.hpp"
 
 #include <fcntl.h>
 
@@ -102,35 +100,27 @@ void StagedTree::add_hard_link(const std::string& name, const std::string& exist
     if (!source) {
         throw file_error("find", root_ / existing);
     }
-    const fs::path path = make_room_for(name);
-    FileErrorCode error;
-    if (::link(source->c_str(), path.c_str()) != 0 && !fs::copy_file(*source, path, error)) {
-        throw file_error("create", path, error.value());
-    }
+    link_or_copy(*source, make_room_for(name));
 }
 
 void StagedTree::share_files_of(const fs::path& other) {
     for (Strings pending{"."}; !pending.empty();) {
         const fs::path name = pending.back();
         pending.pop_back();
-        FileErrorCode error;
         if (const bool are_folders = !is_link(other / name) && !is_link(root_ / name) &&
                                      is_folder(other / name) && is_folder(root_ / name);
             link_status(root_ / name) && !are_folders) {
             continue;
         }
-        if (is_link(other / name)) {
-            fs::copy_symlink(other / name, root_ / name, error);
+        if (const auto target = link_text(other / name)) {
+            make_link(root_ / name, *target);
         } else if (is_folder(other / name)) {
             add_directory(name.string());
             for (const std::string& child : names_in(other / name)) {
                 pending.push_back((name / child).string());
             }
-        } else if (::link((other / name).c_str(), (root_ / name).c_str()) != 0) {
-            fs::copy_file(other / name, root_ / name, error);
-        }
-        if (error) {
-            throw file_error("copy", other / name, error.value());
+        } else {
+            link_or_copy(other / name, root_ / name);
         }
     }
 }

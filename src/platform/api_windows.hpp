@@ -51,6 +51,7 @@ inline int last_errno() {
     case ERROR_SHARING_VIOLATION:
         return EBUSY;
     case ERROR_FILE_EXISTS:
+    case ERROR_ALREADY_EXISTS:
         return EEXIST;
     case ERROR_DISK_FULL:
     case ERROR_HANDLE_DISK_FULL:

@@ -48,6 +48,51 @@ std::string read_file(const fs::path& path, std::size_t limit) {
     return std::move(*bytes);
 }
 
+fs::path hidden_sibling(const fs::path& path, std::string_view suffix) {
+    return path.parent_path() / fmt::format(".{}.cudaenv-{}", path.filename(), suffix);
+}
+
+void replace_link(const fs::path& link, const fs::path& target) {
+    const fs::path staged = hidden_sibling(link, "new");
+    remove_tree(staged);
+    make_link(staged, target);
+    if (!try_to_move(staged, link)) {
+        const int code = errno;
+        remove_tree(staged);
+        throw file_error("replace", link, code);
+    }
+}
+
+void replace_folder(const fs::path& destination, const fs::path& staged) {
+    if (try_to_exchange(staged, destination)) {
+        remove_tree(staged);
+        return;
+    }
+    const fs::path old = hidden_sibling(destination, "old");
+    remove_tree(old);
+    if (!try_to_move(destination, old) && errno != ENOENT) {
+        throw file_error("replace", destination);
+    }
+    if (!try_to_move(staged, destination)) {
+        const int code = errno;
+        try_to_move(old, destination);
+        throw file_error("move", staged, code);
+    }
+    remove_tree(old);
+}
+
+void finish_replacements_in(const fs::path& directory) {
+    constexpr std::string_view suffix = ".cudaenv-old";
+    for (const std::string& name : names_in(directory, ".")) {
+        if (name.ends_with(suffix)) {
+            // This fails where the new one is in place.
+            try_to_move(directory / name,
+                        directory / name.substr(1, name.size() - suffix.size() - 1));
+            remove_tree(directory / name);
+        }
+    }
+}
+
 std::string small_file(const fs::path& file) {
     return std::string(trim(read_head(file, 4096).value_or("")));
 }

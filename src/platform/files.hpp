@@ -24,7 +24,11 @@ struct FileStatus {
     unsigned owner;
     unsigned group;
     unsigned mode;
+    /// Since 1970.
     std::int64_t modified_ns;
+    /// The number that its hard links share, and how many there are.
+    std::uint64_t inode = 0;
+    std::uint64_t hard_links = 1;
 };
 
 std::optional<FileStatus> file_status(const fs::path& path);
@@ -38,10 +42,15 @@ bool is_program(const fs::path& path);
 /// Whether a directory can be listed and entered.
 bool can_enter(const fs::path& directory);
 bool can_run_programs_in(const fs::path& directory);
+/// Whether files could be made in `directory`, creating it first if need be.
+bool can_create_in(const fs::path& directory);
 bool same_file(const fs::path& first, const fs::path& second);
 
 /// With every link resolved.
 std::optional<fs::path> real_path(const fs::path& path);
+
+/// What a link holds, as it was written.
+std::optional<fs::path> link_text(const fs::path& link);
 
 /// The sorted names in a directory that start with `prefix`.
 Strings names_in(const fs::path& directory, std::string_view prefix = "");
@@ -67,6 +76,30 @@ void replace_file(const fs::path& path, std::string_view content);
 void append_to_file(const fs::path& path, std::string_view content);
 
 void make_folders(const fs::path& directory);
+
+/// On Windows this always throws, because a link needs a privilege there.
+void make_link(const fs::path& link, const fs::path& target);
+
+/// The link is never missing. Callers hold a lock: the new link is staged under a fixed name, so
+/// that the next run clears what a killed one left.
+void replace_link(const fs::path& link, const fs::path& target);
+
+/// Makes a hard link, or a copy where the file system refuses that.
+void link_or_copy(const fs::path& from, const fs::path& to);
+
+/// Renames within one file system, over any file that is there. On failure it sets errno.
+bool try_to_move(const fs::path& from, const fs::path& to);
+/// Swaps two paths in one step, which NFS and Windows cannot.
+bool try_to_exchange(const fs::path& first, const fs::path& second);
+
+/// Moves `staged` to `destination`, in one step where the file system can, and deletes the old one.
+void replace_folder(const fs::path& destination, const fs::path& staged);
+
+/// Where that took two steps and was killed between them, puts the old directory back.
+void finish_replacements_in(const fs::path& directory);
+
+/// The path of a hidden file beside `path`, and so on its file system.
+fs::path hidden_sibling(const fs::path& path, std::string_view suffix);
 
 /// Never follows a link. A missing path is no error.
 void remove_tree(const fs::path& path);

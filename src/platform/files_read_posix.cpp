@@ -26,7 +26,9 @@ FileStatus from_stat(const struct stat& status) {
             status.st_uid,
             status.st_gid,
             status.st_mode & 07777,
-            status.st_mtim.tv_sec * 1'000'000'000 + status.st_mtim.tv_nsec};
+            status.st_mtim.tv_sec * 1'000'000'000 + status.st_mtim.tv_nsec,
+            status.st_ino,
+            status.st_nlink};
 }
 
 bool has_kind(const std::optional<FileStatus>& status, FileStatus::Kind kind) {

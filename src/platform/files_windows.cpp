@@ -39,6 +39,10 @@ std::optional<FileStatus> status_of(const fs::path& path, bool follows_links) {
         IsReparseTagNameSurrogate(tag.ReparseTag);
     using Kind = FileStatus::Kind;
     const auto joined = [](DWORD high, DWORD low) { return std::uint64_t{high} << 32 | low; };
+    // Windows counts steps of 100 ns from 1601.
+    const auto written = static_cast<std::int64_t>(
+        joined(about.ftLastWriteTime.dwHighDateTime, about.ftLastWriteTime.dwLowDateTime) -
+        116'444'736'000'000'000);
     return FileStatus{leads_elsewhere                                            ? Kind::link
                       : (about.dwFileAttributes & FILE_ATTRIBUTE_DIRECTORY) != 0 ? Kind::directory
                                                                                  : Kind::file,
@@ -46,8 +50,9 @@ std::optional<FileStatus> status_of(const fs::path& path, bool follows_links) {
                       0,
                       0,
                       0,
-                      static_cast<std::int64_t>(joined(about.ftLastWriteTime.dwHighDateTime,
-                                                       about.ftLastWriteTime.dwLowDateTime))};
+                      std::max<std::int64_t>(written, 0) * 100,
+                      joined(about.nFileIndexHigh, about.nFileIndexLow),
+                      about.nNumberOfLinks};
 }
 
 void write_file(const fs::path& path, std::string_view content, DWORD access, DWORD disposition) {
@@ -84,6 +89,18 @@ bool can_enter(const fs::path& directory) {
 
 bool can_run_programs_in(const fs::path& directory) {
     return is_folder(directory);
+}
+
+bool can_create_in(const fs::path& directory) {
+    fs::path existing = directory;
+    while (!path_exists(existing) && existing.has_relative_path()) {
+        existing = existing.parent_path();
+    }
+    return is_folder(existing) && open_file(existing, FILE_ADD_SUBDIRECTORY) != nullptr;
+}
+
+std::optional<fs::path> link_text(const fs::path& link) {
+    return is_link(link) ? real_path(link) : std::nullopt;
 }
 
 bool same_file(const fs::path& first, const fs::path& second) {
@@ -149,18 +166,42 @@ void append_to_file(const fs::path& path, std::string_view content) {
     write_file(path, content, FILE_APPEND_DATA, OPEN_ALWAYS);
 }
 
-void replace_file(const fs::path& path, std::string_view content) {
-    const fs::path staged =
-        path.parent_path() / fmt::format(".{}.cudaenv-{}", path.filename(), unique_suffix());
-    write_new_file(staged, content);
+bool try_to_move(const fs::path& from, const fs::path& to) {
+    const DWORD flags = is_folder(from) ? 0 : MOVEFILE_REPLACE_EXISTING;
     // A reader, such as another shell's hook or a virus scanner, blocks this for a moment.
-    for (int attempt = 0;
-         ::MoveFileExW(staged.c_str(), path.c_str(), MOVEFILE_REPLACE_EXISTING) == 0; ++attempt) {
-        if (const int code = last_errno(); attempt == 50) {
-            ::DeleteFileW(staged.c_str());
-            throw file_error("write", path, code);
+    for (int attempt = 0; ::MoveFileExW(from.c_str(), to.c_str(), flags) == 0; ++attempt) {
+        if (const int code = last_errno(); (code != EACCES && code != EBUSY) || attempt == 60) {
+            errno = code;
+            return false;
         }
-        std::this_thread::sleep_for(std::chrono::milliseconds(10));
+        std::this_thread::sleep_for(std::chrono::milliseconds(2 * attempt));
+    }
+    return true;
+}
+
+bool try_to_exchange(const fs::path& /*first*/, const fs::path& /*second*/) {
+    return false;
+}
+
+void replace_file(const fs::path& path, std::string_view content) {
+    const fs::path staged = hidden_sibling(path, unique_suffix());
+    write_new_file(staged, content);
+    if (!try_to_move(staged, path)) {
+        const int code = errno;
+        ::DeleteFileW(staged.c_str());
+        throw file_error("write", path, code);
+    }
+}
+
+void make_link(const fs::path& link, const fs::path& /*target*/) {
+    throw Error(fmt::format("{} would be a link, and cudaenv makes none on Windows", link),
+                "use what NVIDIA publishes for Windows");
+}
+
+void link_or_copy(const fs::path& from, const fs::path& to) {
+    if (::CreateHardLinkW(to.c_str(), from.c_str(), nullptr) == 0 &&
+        ::CopyFileW(from.c_str(), to.c_str(), TRUE) == 0) {
+        throw file_error("create", to, last_errno());
     }
 }
 
@@ -181,15 +222,18 @@ void remove_tree(const fs::path& path) {
     }
 }
 
-FileLock::FileLock(const fs::path& path, const std::function<void()>& /*on_wait*/) {
+FileLock::FileLock(const fs::path& path, const std::function<void()>& on_wait) {
     for (int attempt = 0;; ++attempt) { // It is opened without sharing.
         if (Handle file = owned(
                 ::CreateFileW(path.c_str(), GENERIC_WRITE, 0, nullptr, OPEN_ALWAYS, 0, nullptr))) {
             descriptor_ = HandleToLong(file.release());
             return;
         }
-        if (const int code = last_errno(); code != EBUSY || attempt == 3000) {
+        if (const int code = last_errno(); code != EBUSY || (!on_wait && attempt == 3000)) {
             throw file_error("lock", path, code);
+        }
+        if (on_wait && attempt == 0) {
+            on_wait();
         }
         std::this_thread::sleep_for(std::chrono::milliseconds(10));
     }

@@ -16,11 +16,6 @@
 namespace cudaenv {
 namespace {
 
-/// Hidden beside `path`, and so on its file system.
-fs::path sibling(const fs::path& path, std::string_view suffix) {
-    return path.parent_path() / fmt::format(".{}.cudaenv-{}", path.filename(), suffix);
-}
-
 /// Under sudo, what is made in a directory of the user's is theirs, as if they had made it.
 void hand_over(const fs::path& created) {
     const auto user = sudo_user();
@@ -68,12 +63,6 @@ int open_lock(const fs::path& path) {
     return descriptor;
 }
 
-bool exchange(const fs::path& first, const fs::path& second) {
-    constexpr unsigned rename_exchange = 2; // Older C libraries lack the wrapper and the name.
-    return ::syscall(SYS_renameat2, AT_FDCWD, first.c_str(), AT_FDCWD, second.c_str(),
-                     rename_exchange) == 0;
-}
-
 } // namespace
 
 void write_new_file(const fs::path& path, std::string_view content, FileMode mode) {
@@ -87,7 +76,7 @@ void write_new_file(const fs::path& path, std::string_view content, FileMode mod
 
 void replace_file(const fs::path& path, std::string_view content) {
     const auto now = std::chrono::system_clock::now().time_since_epoch().count();
-    const fs::path staged = sibling(path, fmt::format("{}-{}", ::getpid(), now));
+    const fs::path staged = hidden_sibling(path, fmt::format("{}-{}", ::getpid(), now));
     const Descriptor file(::open(staged.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
     if (!file) {
         throw file_error("write", path);
@@ -145,42 +134,21 @@ void make_link(const fs::path& link, const fs::path& target) {
     hand_over(link);
 }
 
-void replace_link(const fs::path& link, const fs::path& target) {
-    const fs::path staged = sibling(link, "new");
-    ::unlink(staged.c_str());
-    make_link(staged, target);
-    if (std::rename(staged.c_str(), link.c_str()) != 0) {
-        const int code = errno;
-        ::unlink(staged.c_str());
-        throw file_error("replace", link, code);
+void link_or_copy(const fs::path& from, const fs::path& to) {
+    FileErrorCode error;
+    if (::link(from.c_str(), to.c_str()) != 0 && !fs::copy_file(from, to, error)) {
+        throw file_error("create", to, error.value());
     }
 }
 
-void replace_folder(const fs::path& destination, const fs::path& staged) {
-    if (exchange(staged, destination)) {
-        remove_tree(staged);
-        return;
-    }
-    // There was nothing to exchange with, or this is NFS, which cannot.
-    const fs::path old = sibling(destination, "old");
-    remove_tree(old);
-    if ((std::rename(destination.c_str(), old.c_str()) != 0 && errno != ENOENT) ||
-        std::rename(staged.c_str(), destination.c_str()) != 0) {
-        throw file_error("replace", destination);
-    }
-    remove_tree(old);
+bool try_to_move(const fs::path& from, const fs::path& to) {
+    return std::rename(from.c_str(), to.c_str()) == 0;
 }
 
-void finish_replacements_in(const fs::path& directory) {
-    constexpr std::string_view suffix = ".cudaenv-old";
-    for (const std::string& name : names_in(directory, ".")) {
-        if (name.ends_with(suffix)) {
-            // This fails where the new one is in place.
-            const fs::path original = directory / name.substr(1, name.size() - suffix.size() - 1);
-            std::rename((directory / name).c_str(), original.c_str());
-            remove_tree(directory / name);
-        }
-    }
+bool try_to_exchange(const fs::path& first, const fs::path& second) {
+    constexpr unsigned rename_exchange = 2; // Older C libraries lack the wrapper and the name.
+    return ::syscall(SYS_renameat2, AT_FDCWD, first.c_str(), AT_FDCWD, second.c_str(),
+                     rename_exchange) == 0;
 }
 
 void remove_tree(const fs::path& path) {

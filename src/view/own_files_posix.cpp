@@ -1,6 +1,5 @@
 #include "view/view.hpp"
 
-#include "core/file_operations.hpp"
 #include "find/layouts/layout.hpp"
 #include "platform/files_posix.hpp"
 
@@ -66,12 +65,10 @@ void carry_own_files(const fs::path& view, const fs::path& staged) {
         }
         unfold_directory(staged, to.parent_path());
         remove_tree(to);
-        FileErrorCode error;
         if (target) {
             make_link(to, *target);
-        } else if (fs::create_hard_link(from, to, error);
-                   error && !fs::copy_file(from, to, error)) {
-            throw file_error("keep", from, error.value());
+        } else {
+            link_or_copy(from, to);
         }
     }
 }
