@@ -79,10 +79,7 @@ void add_watches(HookAnswer& answer, Session& session, const Activation& activat
     for (const SettingsFile* settings : {&session.settings().user, &session.settings().site}) {
         answer.files.push_back(settings->file.string());
     }
-    if (const auto store = user_store(machine)) {
-        answer.files.push_back(store_generation_file(*store).string());
-    }
-    for (const fs::path& store : session.catalog().site_stores()) {
+    for (const fs::path& store : session.catalog().stores()) {
         answer.files.push_back(store_generation_file(store).string());
     }
     // The shell finds only the nearest pin by itself. It goes by PWD, which a rename makes stale.

@@ -45,11 +45,14 @@ Variables without_changes(Variables variables, const Record& record) {
 Session::Session(Machine machine, Variables live)
     : machine_(std::move(machine)), live_(std::move(live)),
       state_(state_in(live_, is_state_damaged_)), original_(without_changes(live_, state_.record)),
-      settings_(Settings::read(machine_)), project_(Project::read(machine_, original_)),
-      catalog_(machine_, project_, original_, settings_) {}
+      settings_(Settings::read(machine_, original_)), project_(Project::read(machine_, original_)),
+      catalog_(machine_, project_, original_, settings_) {
+    machine_.named_stores = settings_.stores();
+}
 
 void Session::reread() {
-    settings_ = Settings::read(machine_);
+    settings_ = Settings::read(machine_, original_);
+    machine_.named_stores = settings_.stores();
     project_ = Project::read(machine_, original_);
     catalog_.start_over(settings_);
     if (supposed_pin_) {

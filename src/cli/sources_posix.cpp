@@ -5,7 +5,8 @@
 
 namespace cudaenv {
 
-Supplies supplies_for(const Session& session, const Arguments& arguments, const fs::path& store) {
+Supplies supplies_for(const Session& session, const Arguments& arguments,
+                      const StoreChoice& store) {
     auto url = arguments.value("--mirror");
     for (const SettingsFile* settings : {&session.settings().user, &session.settings().site}) {
         if (!url && settings->failure) { // It may name a mirror, and the source must not change.
@@ -17,24 +18,47 @@ Supplies supplies_for(const Session& session, const Arguments& arguments, const 
     return {session.machine(), session.original(),
             Mirror(url.value_or(std::string(nvidia_server)), session.original(),
                    typed_seconds(arguments).value_or(std::chrono::seconds(60))),
-            Store(store), source.empty() ? source_names().front() : source};
+            Store(store.directory, store.readers),
+            source.empty() ? source_names().front() : source};
 }
 
-fs::path store_directory_for(const Machine& machine, const Arguments& arguments) {
-    const auto prefix = arguments.value("--prefix");
-    if (prefix == "") {
-        throw UsageError("--prefix is empty", "give a directory, such as /opt/cuda");
+std::vector<StoreChoice> stores_for(const Session& session, const Arguments& arguments) {
+    const Machine& machine = session.machine();
+    if (const auto prefix = arguments.value("--prefix")) {
+        if (prefix->empty()) {
+            throw UsageError("--prefix is empty", "give a directory, such as /opt/cuda");
+        }
+        return {{machine.absolute(*prefix), Readers::everyone}};
     }
-    const auto directory = prefix ? machine.absolute(*prefix) : user_store(machine);
-    if (!directory) {
+    const auto& site = session.settings().site.store;
+    std::vector<StoreChoice> stores;
+    for (const fs::path& directory : stores_of(machine)) {
+        const bool is_for_all = site && !site->is_personal && site->directory == directory;
+        stores.push_back({directory, is_for_all ? Readers::everyone : Readers::owner});
+    }
+    if (stores.empty()) {
         throw Error("there is no place for toolkits, because HOME is not set",
                     "set HOME or XDG_DATA_HOME, or give --prefix DIR");
     }
-    if (directory->string().find(list_separator) != std::string::npos) {
-        throw Error(fmt::format("{} contains ':', which separates the entries of PATH", *directory),
+    return stores;
+}
+
+StoreChoice store_to_fill(const Session& session, const Arguments& arguments) {
+    const Settings& settings = session.settings();
+    const auto& setting = settings.user.store ? settings.user.store : settings.site.store;
+    if (setting && setting->failure && !arguments.has("--prefix")) {
+        throw Error(*setting->failure); // Gigabytes must not go to the home instead.
+    }
+    const std::vector<StoreChoice> stores = stores_for(session, arguments);
+    const bool is_closed = !settings.user.store && stores.front().readers == Readers::everyone &&
+                           !can_create_in(stores.front().directory);
+    const StoreChoice& store = is_closed ? stores.back() : stores.front();
+    if (store.directory.string().find(list_separator) != std::string::npos) {
+        throw Error(fmt::format("{} contains '{}', which separates the entries of PATH",
+                                store.directory, list_separator),
                     "choose another with --prefix DIR");
     }
-    return *directory;
+    return store;
 }
 
 std::optional<fs::path> typed_file(const Machine& machine, const std::string& typed) {

@@ -7,11 +7,20 @@ namespace cudaenv {
 
 // The options that say where to get things, and where to put them.
 
-/// With the mirror from --mirror, the user's settings or the site's, or else NVIDIA's server.
-Supplies supplies_for(const Session& session, const Arguments& arguments, const fs::path& store);
+struct StoreChoice {
+    fs::path directory;
+    Readers readers = Readers::owner;
+};
 
-/// The store from --prefix, or else the user's. Throws where there is none.
-fs::path store_directory_for(const Machine& machine, const Arguments& arguments);
+/// With the mirror from --mirror, the user's settings or the site's, or else NVIDIA's server.
+Supplies supplies_for(const Session& session, const Arguments& arguments, const StoreChoice& store);
+
+/// The stores that a command can mean: that of --prefix alone, or else the user's, the site's and
+/// the default one. Throws where there is none.
+std::vector<StoreChoice> stores_for(const Session& session, const Arguments& arguments);
+
+/// The first of those. The site's is passed over for a user who may not write to it.
+StoreChoice store_to_fill(const Session& session, const Arguments& arguments);
 
 /// The file that a value names, unless it is a version or a source. Throws where that is missing.
 std::optional<fs::path> typed_file(const Machine& machine, const std::string& typed);

@@ -80,14 +80,17 @@ const std::vector<BrokenToolkit>& Catalog::broken() {
     return everything().broken();
 }
 
-Paths Catalog::site_stores() const {
+Paths Catalog::stores() const {
     const Strings listed = entries_of(variables_, "CUDAENV_PATH");
-    Paths stores(listed.begin(), listed.end());
-    std::ranges::transform(registered_, std::back_inserter(stores), &Registration::path);
-    stores.insert(stores.end(), {machine_.root / "usr/local", machine_.root / "opt/cuda"});
-    std::erase_if(stores, [](const fs::path& each) {
-        return !is_rooted(each) || !is_folder(each / store_work_name);
-    });
+    Paths searched(listed.begin(), listed.end());
+    std::ranges::transform(registered_, std::back_inserter(searched), &Registration::path);
+    searched.insert(searched.end(), {machine_.root / "usr/local", machine_.root / "opt/cuda"});
+    Paths stores = stores_of(machine_);
+    for (const fs::path& each : searched) {
+        if (is_rooted(each) && !is_one_of(each, stores) && is_folder(each / store_work_name)) {
+            stores.push_back(each);
+        }
+    }
     return stores;
 }
 

@@ -41,8 +41,9 @@ public:
     Libraries libraries(LibraryKinds kinds = library_kinds());
     const std::vector<BrokenToolkit>& broken();
 
-    /// The directories, among those that are searched, that `install --prefix` has filled.
-    Paths site_stores() const;
+    /// The stores of the user and the site, and the other directories that are searched and that
+    /// `install --prefix` has filled.
+    Paths stores() const;
 
     /// What would complete the unusable toolkits beside the link, among those that were looked at.
     Paths awaited_compilers() const;

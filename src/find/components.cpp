@@ -60,10 +60,12 @@ std::string how_to_add(const Machine& machine, const Toolkit& toolkit, const Com
                          " && " + replaced(command, "cudaenv install", "cudaenv use");
     }
     const fs::path store = toolkit.root.parent_path();
-    return same_file(store, user_store(machine).value_or(""))
-               ? "run: " + command
-               : fmt::format("have its owner run: {} --prefix {}", command,
-                             shell_word(store.string()));
+    const bool is_own = std::ranges::any_of(stores_of(machine), [&](const fs::path& each) {
+        return same_file(each, store) && can_create_in(each);
+    });
+    return is_own ? "run: " + command
+                  : fmt::format("have its owner run: {} --prefix {}", command,
+                                shell_word(store.string()));
 }
 
 } // namespace cudaenv

@@ -130,8 +130,10 @@ void join_to_system(HostCompiler& compiler, const Machine& machine, const String
 
 Paths conda_gccs(const Machine& machine, const Variables& variables) {
     Paths programs;
-    const auto store = user_store(machine);
-    Paths prefixes = store ? children(*store / store_compilers_name, "gcc-") : Paths{};
+    Paths prefixes;
+    for (const fs::path& store : stores_of(machine)) {
+        append(prefixes, children(store / store_compilers_name, "gcc-"));
+    }
     append(prefixes, conda_environments(machine, variables));
     for (const fs::path& prefix : prefixes) {
         for (const std::string& triple : names_in(prefix / "libexec/gcc")) {

@@ -14,9 +14,30 @@ fs::path around_first_nvcc(const Variables& variables) {
 
 } // namespace
 
-std::optional<fs::path> user_store(const Machine& machine) {
+std::optional<fs::path> default_store(const Machine& machine) {
     return machine.data_directory ? std::optional(*machine.data_directory / "installs")
                                   : std::nullopt;
+}
+
+Paths stores_of(const Machine& machine) {
+    Paths stores = machine.named_stores;
+    if (const auto usual = default_store(machine); usual && !is_one_of(*usual, stores)) {
+        stores.push_back(*usual);
+    }
+    stores.erase(std::unique(stores.begin(), stores.end()), stores.end());
+    return stores;
+}
+
+std::vector<Place> store_places(const Machine& machine) {
+    std::vector<Place> places;
+    for (const fs::path& store : stores_of(machine)) {
+        for (const fs::path& root : children(store, "cuda-")) {
+            places.push_back({root, "installed",
+                              Version::parse(root.filename().string().substr(5)).has_value()});
+        }
+        places.push_back({.directory = store, .origin = "installed", .is_for_libraries = true});
+    }
+    return places;
 }
 
 std::vector<Place> standalone_places(const Machine& machine, const Variables& variables,
@@ -40,6 +61,7 @@ std::vector<Place> standalone_places(const Machine& machine, const Variables& va
                  .may_be_parent = true});
         }
     }
+    append(places, store_places(machine));
     append(places, system_places(machine, variables));
     if (const fs::path loaded = around_first_nvcc(variables);
         !loaded.empty() && !is_in_python_environment(loaded)) {

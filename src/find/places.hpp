@@ -24,8 +24,13 @@ struct Place {
     std::string name = {};
 };
 
-/// Where `install` puts things, unless it is given a prefix.
-std::optional<fs::path> user_store(const Machine& machine);
+/// Where `install` puts things, unless a setting or --prefix names another directory.
+std::optional<fs::path> default_store(const Machine& machine);
+/// The stores that the settings name, and then the default one, which may hold earlier installs.
+Paths stores_of(const Machine& machine);
+/// The places in those stores.
+std::vector<Place> store_places(const Machine& machine);
+
 /// The folder of a store in which `sync` puts host compilers.
 constexpr const char* store_compilers_name = "host-compilers";
 

@@ -61,10 +61,6 @@ std::vector<Place> system_places(const Machine& machine, const Variables& variab
                 {path, origin, name.starts_with("cuda-") && Version::parse(name.substr(5))});
         }
     };
-    if (const auto store = user_store(machine)) {
-        add(children(*store, "cuda-"), "installed");
-        places.push_back({.directory = *store, .origin = "installed", .is_for_libraries = true});
-    }
     const char* system = is_jetson(machine) ? "jetson" : "system";
     add(children(machine.root / "usr/local", "cuda-"), system);
     if (link_status(machine.system_link())) {

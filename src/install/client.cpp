@@ -1,6 +1,5 @@
 #include "install/source.hpp"
 
-#include "platform/files_posix.hpp"
 #include "platform/host.hpp"
 
 namespace cudaenv {
@@ -25,7 +24,7 @@ void run_client(Invocation client) {
 
 Variables client_variables(const Supplies& supplies) {
     Variables variables = supplies.variables;
-    if (sudo_user()) {
+    if (is_under_sudo()) {
         for (const char* name : {"MAMBA_ROOT_PREFIX", "CONDA_PKGS_DIRS", "PIP_CACHE_DIR",
                                  "UV_CACHE_DIR", "XDG_CACHE_HOME", "XDG_DATA_HOME"}) {
             variables.erase(name);

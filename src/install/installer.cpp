@@ -3,7 +3,6 @@
 #include "compat/releases.hpp"
 #include "compat/sources.hpp"
 #include "machine/hardware.hpp"
-#include "platform/files_posix.hpp"
 
 namespace cudaenv {
 namespace {
@@ -118,8 +117,8 @@ private:
     std::optional<Toolkit> present_toolkit(const Request& request, const Components& wanted) const {
         const auto own = best_match(
             request, survey_of(machine_, store_.directory(), Choosing::named).toolkits());
-        auto found = wishes_.is_for_all ? own : session_.catalog().match(request);
-        if (found && !wishes_.is_for_all) {
+        auto found = wishes_.counts_store_alone ? own : session_.catalog().match(request);
+        if (found && !wishes_.counts_store_alone) {
             found = session_.catalog().with_components(*found, request, wanted);
             found = lacking_components(*found, wanted).empty() ? found : own;
         }
@@ -260,7 +259,7 @@ private:
         toolkit =
             session_.catalog().match({Request::Kind::version, order.cuda, {}}).value_or(toolkit);
         const auto found = session_.catalog().find_library(*order.kind, order.version, toolkit);
-        if (found && found->headers && !wishes_.is_for_all &&
+        if (found && found->headers && !wishes_.counts_store_alone &&
             order.cuda.starts_with(cuda_marked_in(*found).value_or(order.cuda))) {
             return fmt::format("{} ({})", found->label(),
                                machine_.display(found->directory.parent_path()));
@@ -300,10 +299,7 @@ private:
         if (wishes_.is_dry_run || std::exchange(is_locked_, true)) {
             return false;
         }
-        if (wishes_.is_for_all) {
-            share_new_files();
-        }
-        lock_store(store_, on_wait_);
+        store_.lock(on_wait_);
         session_.reread();
         return true;
     }
@@ -334,15 +330,6 @@ Components components_needed_by(const Evidence& evidence) {
     return clue != nullptr && clue->is_from_project()
                ? components_used_by(clue->framework.value_or(Framework{}).name)
                : Components{};
-}
-
-void lock_store(Store& store, const std::function<void()>& on_wait) {
-    if (sudo_user() && owner_at(store.directory()) == sudo_user()) {
-        throw Error(
-            fmt::format("under sudo, this would leave root's files in {}", store.directory()),
-            "run it without sudo, or for every user give: --prefix /opt/cuda");
-    }
-    store.lock(on_wait);
 }
 
 } // namespace cudaenv

@@ -25,8 +25,8 @@ struct Wishes {
     bool with_compiler = false;
     bool is_forced = false;
     bool is_dry_run = false;
-    /// Whether the store is one for every user. Then only what is in that store counts as present.
-    bool is_for_all = false;
+    /// Whether only what is in the store counts as present, because it is for other people.
+    bool counts_store_alone = false;
 };
 
 /// What `install` is going to do.
@@ -47,13 +47,12 @@ InstallPlan plan_install(Session& session, Supplies& supplies, const Wishes& wis
 /// The components that the project's framework needs from a toolkit.
 Components components_needed_by(const Evidence& evidence);
 
-/// Refuses where sudo would leave root's files in a user's store.
-void lock_store(Store& store, const std::function<void()>& on_wait);
+/// The installs in a store that `wanted` could mean. Its version is leading numbers, and its `cuda`
+/// picks among a library's builds.
+std::vector<Installed> installs_meant_by(const Store& store, const Receipt& wanted);
 
-/// The one install of a library, or for null of a toolkit, that a version means. For a library,
-/// `cuda` picks among its builds. Throws where there is none, or more than one.
-Installed find_installed(const Machine& machine, const Store& store, const LibraryKind* library,
-                         const Version& version, const Version& cuda);
+/// The one install that `wanted` means. Throws where there is none, or more than one.
+Installed find_installed(const Machine& machine, const Store& store, const Receipt& wanted);
 
 /// The default or the link that would lose what it names, in words for the user.
 std::optional<std::string> dependant_of(Session& session, const Installed& installed);

@@ -3,7 +3,6 @@
 #include "core/error.hpp"
 #include "find/places.hpp"
 #include "find/version_files.hpp"
-#include "platform/files_posix.hpp"
 
 #include <chrono>
 
@@ -42,6 +41,19 @@ std::vector<Installed> Store::installed(const LibraryKind* library) const {
     return found;
 }
 
+std::vector<Installed> Store::everything() const {
+    std::vector<Installed> all = installed(nullptr);
+    for (const LibraryKind& kind : library_kinds()) {
+        append(all, installed(&kind));
+    }
+    for (const fs::path& root : children(directory_ / store_compilers_name, "gcc-")) {
+        if (const auto compiler = installed_at(root)) {
+            all.push_back(*compiler);
+        }
+    }
+    return all;
+}
+
 std::optional<Installed> Store::installed_at(const fs::path& root) const {
     const auto receipt = read_receipt(root);
     return receipt ? std::optional(Installed{*receipt, root}) : std::nullopt;
@@ -78,7 +90,13 @@ bool Store::has_unfinished_work() const {
 }
 
 void Store::lock(const std::function<void()>& on_wait) {
-    make_folders(directory_ / store_work_name);
+    if (!can_create_in(directory_)) {
+        throw Error(fmt::format("you may not write to {}", directory_),
+                    "have its owner do this; for your own installs, choose another directory with "
+                    "--prefix or the store setting");
+    }
+    open_store(directory_, readers_);
+    make_store_folder(directory_ / store_work_name, readers_);
     if (!lock_) {
         lock_.emplace(directory_ / store_work_name / "lock", on_wait);
     }
@@ -106,8 +124,10 @@ void Store::discard_staging() {
 Installed Store::commit(const Receipt& receipt) {
     const fs::path root = root_for(receipt);
     replace_file(staging() / receipt_name, receipt_text(receipt));
-
-    make_folders(root.parent_path());
+    share_tree(staging(), directory_, readers_);
+    if (root.parent_path() != directory_) {
+        make_store_folder(root.parent_path(), readers_);
+    }
     replace_folder(root, staging());
     mend_series_links();
     announce_change();

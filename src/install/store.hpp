@@ -1,6 +1,7 @@
 #pragma once
 
 #include "install/receipt.hpp"
+#include "install/sharing.hpp"
 #include "platform/files.hpp"
 
 #include <map>
@@ -10,11 +11,18 @@ namespace cudaenv {
 /// A directory of toolkits and libraries that cudaenv installed. It may hold other things too.
 class Store {
 public:
-    explicit Store(fs::path directory) : directory_(std::move(directory)) {}
+    explicit Store(fs::path directory, Readers readers = Readers::owner)
+        : directory_(std::move(directory)), readers_(readers) {}
 
     const fs::path& directory() const { return directory_; }
+    bool is_for_all() const { return readers_ == Readers::everyone; }
+    /// Whether others read or write it, so that its files must be linked to nobody's own.
+    bool is_shared() const { return is_for_all() || is_written_by_group(directory_, readers_); }
+
     /// The copies of a library, or for null the toolkits. The newest comes first.
     std::vector<Installed> installed(const LibraryKind* library) const;
+    /// The toolkits, then the libraries, then the host compilers.
+    std::vector<Installed> everything() const;
     std::optional<Installed> installed_at(const fs::path& root) const;
     /// Throws where something that cudaenv did not install is in that place.
     fs::path root_for(const Receipt& receipt) const;
@@ -26,6 +34,7 @@ public:
     bool has_unfinished_work() const;
 
     /// Waits for any other cudaenv, and clears what a killed one left. Call it before the rest.
+    /// Throws where the user may not write there.
     void lock(const std::function<void()>& on_wait);
     /// The path at which an install is put together. Nothing there is ever taken for a toolkit.
     fs::path staging() const;
@@ -44,6 +53,7 @@ private:
     void announce_change();
 
     fs::path directory_;
+    Readers readers_;
     std::optional<FileLock> lock_;
 };
 

@@ -2,28 +2,46 @@
 
 namespace cudaenv {
 
-Installed find_installed(const Machine& machine, const Store& store, const LibraryKind* library,
-                         const Version& version, const Version& cuda) {
-    std::vector<Installed> meant;
-    Strings choices;
-    for (const Installed& each : store.installed(library)) {
-        choices.push_back(library != nullptr
-                              ? fmt::format("{}--{} {}", each.cuda ? each.cuda->text() + " " : "",
-                                            library->key, each.version.text())
-                              : each.version.text());
-        if (each.version.starts_with(version) && (library == nullptr || cuda.numbers.empty() ||
-                                                  (each.cuda && cuda.starts_with(*each.cuda)))) {
-            meant.push_back(each);
-        }
+namespace {
+
+std::vector<Installed> installs_of_product(const Store& store, const Receipt& wanted) {
+    std::vector<Installed> found = store.everything();
+    std::erase_if(found, [&](const Installed& each) { return each.product() != wanted.product(); });
+    return found;
+}
+
+/// The words that `uninstall` takes for exactly this one.
+std::string arguments_for(const Installed& installed) {
+    if (installed.library == nullptr) {
+        return (installed.is_gcc ? "gcc-" : "") + installed.version.text();
     }
+    return fmt::format("{}--{} {}", installed.cuda ? installed.cuda->text() + " " : "",
+                       installed.library->key, installed.version.text());
+}
+
+} // namespace
+
+std::vector<Installed> installs_meant_by(const Store& store, const Receipt& wanted) {
+    std::vector<Installed> meant = installs_of_product(store, wanted);
+    std::erase_if(meant, [&](const Installed& each) {
+        return !each.version.starts_with(wanted.version) ||
+               (wanted.cuda && !(each.cuda && wanted.cuda->starts_with(*each.cuda)));
+    });
+    return meant;
+}
+
+Installed find_installed(const Machine& machine, const Store& store, const Receipt& wanted) {
+    const std::vector<Installed> meant = installs_meant_by(store, wanted);
     // A toolkit whose update number is not known has no longer name to be told by.
     if (meant.size() == 1 ||
-        (library == nullptr && !meant.empty() && meant.back().version == version)) {
+        (wanted.is_toolkit() && !meant.empty() && meant.back().version == wanted.version)) {
         return meant.back();
     }
+    Strings choices;
+    std::ranges::transform(installs_of_product(store, wanted), std::back_inserter(choices),
+                           arguments_for);
     throw Error(fmt::format("cudaenv installed {} {} in {}", meant.empty() ? "no" : "more than one",
-                            Receipt{library, version, ""}.label(),
-                            machine.display(store.directory())),
+                            wanted.label(), machine.display(store.directory())),
                 choices.empty()
                     ? "it removes only what it installed; for another directory, give --prefix DIR"
                     : "give one of: " + join(choices, ", "));

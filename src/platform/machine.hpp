@@ -17,6 +17,8 @@ struct Machine {
     std::optional<fs::path> data_directory;
     std::optional<fs::path> cache_directory;
     fs::path site_directory;
+    /// The stores that the settings name, the user's before the site's. A session fills this in.
+    Paths named_stores;
     fs::path temporary_directory;
     fs::path working_directory;
     unsigned user = 0;

@@ -35,14 +35,59 @@ Registration registration_in(const Machine& machine, const Document& document,
     return {machine.absolute(path), text("name")};
 }
 
-SettingsFile read_settings_file(const Machine& machine, const fs::path& file) {
+/// Replaces $NAME and ${NAME}. Throws for a variable that is unset or empty.
+std::string with_variables(std::string_view text, const Variables& variables) {
+    constexpr std::string_view letters =
+        "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_";
+    std::string result;
+    for (std::size_t at = 0; (at = text.find('$')) != std::string_view::npos;) {
+        result += text.substr(0, at);
+        text.remove_prefix(at + 1);
+        const bool has_braces = consume(text, "{");
+        const std::string name(text.substr(0, text.find_first_not_of(letters)));
+        text.remove_prefix(name.size());
+        if (name.empty() || (has_braces && !consume(text, "}"))) {
+            throw Error("the store has a '$' that starts no variable", "write $NAME or ${NAME}");
+        }
+        if (value_of(variables, name).empty()) {
+            throw Error(fmt::format("the store depends on ${}, which is not set", name),
+                        "export it before cudaenv starts, or write the directory out");
+        }
+        result += value_of(variables, name);
+    }
+    return result + std::string(text);
+}
+
+StoreSetting store_in(const Machine& machine, const Variables& variables, const Document& document,
+                      const Document::Entry& entry) {
+    const std::string written = entry.value.value_or("");
+    try {
+        const std::string path = with_variables(written, variables);
+        if (!is_absolute_text(path) && !(path.starts_with("~/") && machine.home)) {
+            throw Error("the store needs an absolute path",
+                        R"(write it as: store = "/scratch/$USER/cudaenv")");
+        }
+        if (path.find(list_separator) != std::string::npos) {
+            throw Error(fmt::format("the store contains '{}', which separates the entries of PATH",
+                                    list_separator),
+                        "name another directory");
+        }
+        return {machine.absolute(path), path != written || path.starts_with('~')};
+    } catch (const Error& error) {
+        return {{}, false, document.problem_at(entry.line, error.what(), error.problem().remedy)};
+    }
+}
+
+SettingsFile read_settings_file(const Machine& machine, const Variables& variables,
+                                const fs::path& file) {
     SettingsFile settings;
     settings.file = file;
     machine.trace("reading settings from {}", file);
     try {
         const Document document = read_document(file);
-        settings.choice = read_choice(
-            document, {"default", "format", "mirror", "source", "toolkit"}, settings.warnings);
+        settings.choice =
+            read_choice(document, {"default", "format", "mirror", "source", "store", "toolkit"},
+                        settings.warnings);
         if (const Document::Entry* mirror = document.find("mirror")) {
             settings.mirror = mirror->value;
         }
@@ -54,6 +99,12 @@ SettingsFile read_settings_file(const Machine& machine, const fs::path& file) {
                 settings.warnings.push_back(document.problem_at(
                     source->line, fmt::format("there is no source '{}'", *settings.source),
                     "choose from: " + join(source_names(), ", ")));
+            }
+        }
+        if (const Document::Entry* store = document.find("store")) {
+            settings.store = store_in(machine, variables, document, *store);
+            if (const auto& failure = settings.store->failure) {
+                settings.warnings.push_back(*failure);
             }
         }
         for (const Document::Section& section : document.sections()) {
@@ -102,11 +153,21 @@ void erase_section(const Machine& machine, Document& document, const fs::path& p
 
 } // namespace
 
-Settings Settings::read(const Machine& machine) {
+Settings Settings::read(const Machine& machine, const Variables& variables) {
     return {machine.config_directory
-                ? read_settings_file(machine, *machine.config_directory / file_name)
+                ? read_settings_file(machine, variables, *machine.config_directory / file_name)
                 : SettingsFile{},
-            read_settings_file(machine, machine.site_directory / file_name)};
+            read_settings_file(machine, variables, machine.site_directory / file_name)};
+}
+
+Paths Settings::stores() const {
+    Paths directories;
+    for (const auto& store : {user.store, site.store}) {
+        if (store && !store->failure) {
+            directories.push_back(store->directory);
+        }
+    }
+    return directories;
 }
 
 std::vector<Registration> Settings::registered() const {

@@ -11,6 +11,15 @@ struct Registration {
     std::string name;
 };
 
+/// The directory that the `store` setting names.
+struct StoreSetting {
+    fs::path directory;
+    /// Whether it is another for each user, as with "~/" or a variable.
+    bool is_personal = false;
+    /// Why it names none. That stops `install`, and nothing else.
+    std::optional<Problem> failure = {};
+};
+
 /// One config.toml. A file that is missing is empty; one that is bad has only a `failure`.
 struct SettingsFile {
     fs::path file;
@@ -20,13 +29,16 @@ struct SettingsFile {
     std::vector<Problem> warnings;
     std::optional<std::string> mirror = {};
     std::optional<std::string> source = {};
+    std::optional<StoreSetting> store = {};
 };
 
 struct Settings {
     SettingsFile user;
     SettingsFile site;
 
-    static Settings read(const Machine& machine);
+    static Settings read(const Machine& machine, const Variables& variables);
+
+    Paths stores() const;
 
     /// The source that stands in for --from. It is empty where neither file names one.
     std::string source() const { return user.source.value_or(site.source.value_or("")); }

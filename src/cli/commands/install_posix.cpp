@@ -40,7 +40,7 @@ void report_visibility(Session& session, const Store& store, const Installed& in
         std::ranges::none_of(session.catalog().libraries(), is_inside, &Library::directory)) {
         report(Severity::note,
                {"cudaenv does not look in that directory yet",
-                fmt::format("run: cudaenv add {}; for every user, add it as a [[toolkit]] to {}",
+                fmt::format("run: cudaenv add {}; for every user, name it as the store in {}",
                             shell_word(store.directory().string()), session.settings().site.file)});
     }
 }
@@ -114,7 +114,6 @@ Wishes wishes_in(const Machine& machine, const Arguments& arguments) {
     }
     wishes.is_forced = arguments.has("--force");
     wishes.is_dry_run = arguments.has("--dry-run");
-    wishes.is_for_all = arguments.has("--prefix");
     return wishes;
 }
 
@@ -122,11 +121,12 @@ Wishes wishes_in(const Machine& machine, const Arguments& arguments) {
 
 int run_install(Session& session, const Arguments& arguments) {
     const Machine& machine = session.machine();
-    Supplies supplies = supplies_for(session, arguments, store_directory_for(machine, arguments));
+    Supplies supplies = supplies_for(session, arguments, store_to_fill(session, arguments));
     Wishes wishes = wishes_in(machine, arguments);
     const Evidence evidence =
         Evidence::read(machine, session.project(), session.original(), Platform::of(false));
-    wishes.needed = wishes.is_for_all ? Components{} : components_needed_by(evidence);
+    wishes.counts_store_alone = supplies.store.is_for_all();
+    wishes.needed = arguments.has("--prefix") ? Components{} : components_needed_by(evidence);
 
     const InstallPlan plan =
         plan_install(session, supplies, wishes, [&] { report_wait(machine, supplies.store); });
@@ -138,7 +138,7 @@ int run_install(Session& session, const Arguments& arguments) {
             if (installed.library != nullptr) {
                 report_how_to_pin(session, *installed.library, installed);
             }
-            if (wishes.is_for_all) {
+            if (supplies.store.is_for_all()) {
                 report_visibility(session, supplies.store, installed);
             }
             if (installed.is_toolkit()) {

@@ -6,7 +6,7 @@
 namespace cudaenv {
 
 int list_remote(Session& session, const Arguments& arguments) {
-    const Supplies supplies = supplies_for(session, arguments, "");
+    const Supplies supplies = supplies_for(session, arguments, {});
     std::vector<Offer> offers;
     std::vector<Problem> notes;
     for (const Source* source :

@@ -73,7 +73,7 @@ int check_goal(Session& session, const Goal& goal, const Stack& stack, bool is_e
 /// Gets what is lacking, or in a dry run only says what that is. Returns whether all can be had.
 bool get_lacking(Session& session, const Goal& goal, const Arguments& arguments) {
     const Machine& machine = session.machine();
-    Supplies supplies = supplies_for(session, arguments, store_directory_for(machine, arguments));
+    Supplies supplies = supplies_for(session, arguments, store_to_fill(session, arguments));
     Wishes wishes;
     wishes.needed = goal.needed;
     wishes.run_file = typed_file(machine, arguments.value("--from").value_or(""));

@@ -1,66 +1,66 @@
-
 #include "cli/common.hpp"
 #include "cli/sources_posix.hpp"
 #include "install/installer.hpp"
 
 namespace cudaenv {
-
 namespace {
 
-int uninstall_gcc(const Machine& machine, const Arguments& arguments) {
-    Store store(store_directory_for(machine, arguments));
-    const std::string name = arguments.operand.value_or("");
-    const auto installed =
-        has_separator(name) ? std::nullopt
-                            : store.installed_at(store.directory() / store_compilers_name / name);
-    if (!installed) {
-        throw Error(
-            fmt::format("cudaenv installed no {} in {}", name, machine.display(store.directory())),
-            "it removes only what it installed");
+Receipt wanted_by(const Machine& machine, const Arguments& arguments) {
+    const std::string operand = arguments.operand.value_or("");
+    if (const auto major =
+            operand.starts_with("gcc-") ? Version::parse(operand.substr(4)) : std::nullopt) {
+        return {.version = *major, .source = "", .is_gcc = true};
     }
-    lock_store(store, [&] { report_wait(machine, store); });
-    store.remove(*installed);
-    say("Removed {} from {}", installed->label(), machine.display(store.directory()));
-    return exit_done;
+    Receipt wanted;
+    if (arguments.operand) {
+        wanted.version = version_asked_by(typed_request(machine, operand));
+    }
+    for (const LibraryKind& kind : library_kinds()) {
+        if (const auto typed = arguments.value("--" + kind.key)) {
+            if (std::exchange(wanted.library, &kind) != nullptr) {
+                throw UsageError("uninstall removes one library at a time", "run it once for each");
+            }
+            wanted.cuda =
+                wanted.version.numbers.empty() ? std::nullopt : std::optional(wanted.version);
+            wanted.version = typed_library_version(kind, *typed);
+        }
+    }
+    if (!arguments.operand && wanted.library == nullptr) {
+        throw UsageError("uninstall needs a version", "for example: cudaenv uninstall 12.4");
+    }
+    return wanted;
+}
+
+/// The store that has it. The site's comes last, so that a user's own copy goes first.
+StoreChoice store_with(const Session& session, const Arguments& arguments, const Receipt& wanted) {
+    std::vector<StoreChoice> stores = stores_for(session, arguments);
+    std::ranges::stable_sort(stores, {}, &StoreChoice::readers);
+    const auto having = std::ranges::find_if(stores, [&](const StoreChoice& each) {
+        return !installs_meant_by(Store(each.directory), wanted).empty();
+    });
+    return having != stores.end() ? *having : stores.front();
 }
 
 } // namespace
 
 int run_uninstall(Session& session, const Arguments& arguments) {
     const Machine& machine = session.machine();
-    if (arguments.operand.value_or("").starts_with("gcc-")) {
-        return uninstall_gcc(machine, arguments);
-    }
-    const Version cuda = arguments.operand
-                             ? version_asked_by(typed_request(machine, *arguments.operand))
-                             : Version{};
-    const LibraryKind* library = nullptr;
-    Version version = cuda;
-    for (const LibraryKind& kind : library_kinds()) {
-        if (const auto typed = arguments.value("--" + kind.key)) {
-            if (std::exchange(library, &kind) != nullptr) {
-                throw UsageError("uninstall removes one library at a time", "run it once for each");
-            }
-            version = typed_library_version(kind, *typed);
-        }
-    }
-    if (!arguments.operand && library == nullptr) {
-        throw UsageError("uninstall needs a version", "for example: cudaenv uninstall 12.4");
-    }
-
-    Store store(store_directory_for(machine, arguments));
+    const Receipt wanted = wanted_by(machine, arguments);
+    const StoreChoice choice = store_with(session, arguments, wanted);
+    Store store(choice.directory, choice.readers);
     if (is_folder(store.directory() / store_work_name)) {
-        lock_store(store, [&] { report_wait(machine, store); });
+        store.lock([&] { report_wait(machine, store); });
     }
-    const Installed installed = find_installed(machine, store, library, version, cuda);
+    const Installed installed = find_installed(machine, store, wanted);
     if (const auto dependant = dependant_of(session, installed);
         dependant && !arguments.has("--force")) {
         throw Error(fmt::format("{} uses {}", *dependant, installed.label()),
                     "choose another for that first, or add --force");
     }
     const fs::path root = real_root(installed.root);
-    const Paths views =
-        library == nullptr ? views_of(machine, root) : views_with_library(machine, *library, root);
+    const Paths views = installed.library == nullptr
+                            ? views_of(machine, root)
+                            : views_with_library(machine, *installed.library, root);
     store.remove(installed);
     say("Removed {} from {}", installed.label(), machine.display(store.directory()));
     remove_views(machine, views);

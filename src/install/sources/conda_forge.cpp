@@ -258,7 +258,7 @@ Receipt make_with_conda(const Supplies& supplies, const Recipe& recipe,
                         const Observer& /*observer*/) {
     const fs::path tree = supplies.store.staging();
     Invocation command = conda_command(supplies, "create", recipe.specs);
-    if (supplies.store.directory() != user_store(supplies.machine)) {
+    if (supplies.store.is_shared()) {
         command.arguments.emplace_back("--copy"); // Otherwise it links into this user's cache.
     }
     run_client(command);
