@@ -107,14 +107,22 @@ Error nothing_selected(const Activation& activation) {
             "choose one with: cudaenv use VERSION, or cudaenv default VERSION"};
 }
 
-void report_advice(const Session& session, const Activation& activation) {
-    const Machine& machine = session.machine();
-    if (const auto& toolkit = activation.stack.toolkit) {
-        if (const auto obstacle = obstacle_to_running(kernel_demands(machine), toolkit->version)) {
-            report(Severity::warning,
-                   {"its programs cannot run here: " + *obstacle, "see: cudaenv recommend"});
-        }
+void report_obstacle(const Machine& machine, const Version& cuda) {
+    if (const auto obstacle = obstacle_to_running(kernel_demands(machine), cuda.first(2))) {
+        report(Severity::warning,
+               {"its programs cannot run here: " + *obstacle, "see: cudaenv recommend"});
     }
+}
+
+void report_advice(const Session& session, const Activation& activation) {
+    if (const auto& toolkit = activation.stack.toolkit) {
+        report_obstacle(session.machine(), toolkit->version);
+    }
+    report_build_advice(session, activation);
+}
+
+void report_build_advice(const Session& session, const Activation& activation) {
+    const Machine& machine = session.machine();
     const Stack& stack = activation.stack;
     std::vector<Problem> problems = stack.advice;
     append(problems, library_faults(stack));

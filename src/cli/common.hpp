@@ -41,7 +41,13 @@ Error nothing_selected(const Activation& activation);
 /// compiling.
 void report_on_choice(Session& session, ChosenBy expected);
 
-/// Reports what matters to someone who is about to build or run with a stack.
+/// Warns if this machine's driver or GPUs cannot run a CUDA's programs.
+void report_obstacle(const Machine& machine, const Version& cuda);
+
+/// Reports what matters to someone who is about to build with a stack.
+void report_build_advice(const Session& session, const Activation& activation);
+
+/// Does both.
 void report_advice(const Session& session, const Activation& activation);
 
 /// Warns of each of the project's files that rules a series out.

@@ -6,6 +6,17 @@
 namespace cudaenv {
 namespace {
 
+std::string action_of(const Recipe& recipe, bool is_dry) {
+    Components added = recipe.receipt.components;
+    std::erase_if(added, [&](const std::string& each) { return recipe.order.has_already(each); });
+    if (added == recipe.receipt.components) {
+        return (is_dry ? "Would install " : "Installing ") + recipe.receipt.label();
+    }
+    return fmt::format("{} {} to {},", is_dry ? "Would add" : "Adding",
+                       join(short_names(added), ", "),
+                       recipe.order.base.value_or(Installed{}).label());
+}
+
 void announce_recipe(const Machine& machine, const Recipe& recipe, const Store& store,
                      bool is_dry) {
     std::vector<Strings> rows;
@@ -14,8 +25,7 @@ void announce_recipe(const Machine& machine, const Recipe& recipe, const Store& 
         rows.push_back({"", part.name, part.size > 0 ? size_text(part.size) : "size unknown"});
         total += part.is_local() ? 0 : part.size;
     }
-    say("{} {} from {}{}", is_dry ? "Would install" : "Installing", recipe.receipt.label(),
-        recipe.origin,
+    say("{} from {}{}", action_of(recipe, is_dry), recipe.origin,
         total > 0 ? fmt::format(" ({}{} to download)", recipe.has_rough_sizes ? "about " : "",
                                 size_text(total))
                   : "");

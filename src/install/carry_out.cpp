@@ -11,18 +11,16 @@ void check_free_space(const Recipe& recipe, const Store& store) {
     std::uint64_t needed = 0;
     for (const Part& part : recipe.parts) {
         needed += part.size * source_of(recipe.receipt).growth;
-        if (recipe.specs.empty()) {
-            const auto present = file_status(download_of(part, store.downloads()));
-            needed += part.size - std::min(part.size, present ? present->size : 0);
-        }
+        const auto present = file_status(download_of(part, store.downloads()));
+        needed += part.size - std::min(part.size, present ? present->size : 0);
     }
     FileErrorCode error;
     const std::uint64_t free = fs::space(store.directory(), error).available;
     if (!error && free < needed) {
-        throw Error(
-            fmt::format("this needs about {} in {}, and {} is free", size_text(needed),
-                        store.directory(), size_text(free)),
-            "free some space, take --profile minimal, or install elsewhere with --prefix DIR");
+        throw Error(fmt::format("this needs about {} in {}, and {} is free", size_text(needed),
+                                store.directory(), size_text(free)),
+                    "free some space, take --profile minimal, or install elsewhere, with --prefix "
+                    "DIR or the store setting");
     }
 }
 

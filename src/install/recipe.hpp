@@ -20,6 +20,11 @@ struct Order {
     std::string sha256 = {};
     /// Whether to get again what the base has.
     bool is_forced = false;
+
+    /// Whether a component need not be downloaded, because the base has it.
+    bool has_already(const std::string& component) const {
+        return base && !is_forced && base->components.contains(component);
+    }
 };
 
 /// The library that is asked for.

@@ -48,13 +48,6 @@ Recipe gcc_from_conda(const Supplies& supplies, int major);
 
 // What the sources share.
 
-/// Runs the user's conda, pip or uv, whose own progress shows on a terminal. Throws if it fails.
-void run_client(Invocation client);
-/// The environment for such a client. Under sudo, it must not write into the user's home.
-Variables client_variables(const Supplies& supplies);
-/// A client's complaint, on one line and cut to a length that can be read.
-std::string one_line(std::string_view text);
-
 /// Gives `tree` the classic layout, for the toolkit at `root` inside it.
 void make_classic(const fs::path& tree, const fs::path& root, const Version& release);
 

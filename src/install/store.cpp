@@ -76,6 +76,10 @@ fs::path Store::downloads() const {
     return directory_ / store_work_name / "downloads";
 }
 
+fs::path Store::cache() const {
+    return directory_ / store_work_name / client_cache_name;
+}
+
 fs::path Store::staging() const {
     return directory_ / store_work_name / "staging";
 }

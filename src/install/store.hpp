@@ -30,12 +30,16 @@ public:
     /// the next install can resume it.
     fs::path downloads() const;
 
+    /// The directory for what conda, pip and uv download.
+    fs::path cache() const;
+
     /// Whether an install is under way, or was killed.
     bool has_unfinished_work() const;
 
     /// Waits for any other cudaenv, and clears what a killed one left. Call it before the rest.
     /// Throws where the user may not write there.
     void lock(const std::function<void()>& on_wait);
+    bool is_locked() const { return lock_.has_value(); }
     /// The path at which an install is put together. Nothing there is ever taken for a toolkit.
     fs::path staging() const;
     /// Moves the staged tree into place, in one step.

@@ -5,13 +5,18 @@
 namespace cudaenv {
 
 Completion run_captured(const Invocation& invocation, std::chrono::seconds limit,
-                        Child::Output output) {
+                        const std::function<void()>& meanwhile) {
+    using Clock = std::chrono::steady_clock;
     const SignalWatch watch;
-    Child child(invocation, output);
-    const auto deadline = std::chrono::steady_clock::now() + limit;
-    while (!child.has_ended(std::chrono::milliseconds(50)) &&
-           std::chrono::steady_clock::now() < deadline) {
+    Child child(invocation);
+    const auto deadline = Clock::now() + limit;
+    auto next_call = Clock::now();
+    while (!child.has_ended(std::chrono::milliseconds(50)) && Clock::now() < deadline) {
         watch.check();
+        if (meanwhile && Clock::now() >= next_call) {
+            meanwhile();
+            next_call = Clock::now() + std::chrono::milliseconds(200);
+        }
     }
     watch.check();
     return child.finish();

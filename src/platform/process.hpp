@@ -48,10 +48,7 @@ public:
 /// does not outlive cudaenv.
 class Child {
 public:
-    /// `shown` goes to cudaenv's standard error.
-    enum class Output { captured, shown };
-
-    explicit Child(const Invocation& invocation, Output output = Output::captured);
+    explicit Child(const Invocation& invocation);
     ~Child();
     Child(const Child&) = delete;
     Child& operator=(const Child&) = delete;
@@ -66,9 +63,10 @@ private:
     std::unique_ptr<Native> native_;
 };
 
-/// Runs a program with no input. It and all that it started are ended at `limit`.
+/// Runs a program with no input. It and all that it started are ended at `limit`. `meanwhile` is
+/// called about five times a second.
 Completion run_captured(const Invocation& invocation, std::chrono::seconds limit,
-                        Child::Output output = Child::Output::captured);
+                        const std::function<void()>& meanwhile = {});
 
 /// What a program printed, or nothing if it failed or took more than five seconds.
 std::optional<std::string> output_of(const Strings& command, const Variables& variables);

@@ -113,7 +113,7 @@ struct Child::Native {
     std::string output;
 };
 
-Child::Child(const Invocation& invocation, Output output) {
+Child::Child(const Invocation& invocation) {
     std::array<int, 2> ends{};
     if (::pipe2(ends.data(), O_CLOEXEC) != 0) {
         throw cannot_start(invocation);
@@ -123,18 +123,9 @@ Child::Child(const Invocation& invocation, Output output) {
     native_->pid = start(invocation, [&] {
         ::setpgid(0, 0);
         ::prctl(PR_SET_PDEATHSIG, SIGKILL);
-        std::signal(SIGTTOU, SIG_IGN); // Its group is not the terminal's, and yet it may write.
-        if (output == Output::captured) {
-            ::dup2(writing.get(), STDERR_FILENO);
-        }
+        ::dup2(writing.get(), STDERR_FILENO);
         ::dup2(STDERR_FILENO, STDOUT_FILENO);
-        // micromamba asks its input for the terminal's width, and without one its bars fill the
-        // screen. It still cannot read from this.
-        const int terminal =
-            output == Output::shown ? ::open("/dev/tty", O_WRONLY | O_CLOEXEC) : -1;
-        if (const int nothing =
-                terminal >= 0 ? terminal : ::open("/dev/null", O_RDONLY | O_CLOEXEC);
-            nothing >= 0) {
+        if (const int nothing = ::open("/dev/null", O_RDONLY | O_CLOEXEC); nothing >= 0) {
             ::dup2(nothing, STDIN_FILENO);
         }
     });

@@ -162,7 +162,7 @@ struct Child::Native {
     std::string output;
 };
 
-Child::Child(const Invocation& invocation, Output output) : native_(std::make_unique<Native>()) {
+Child::Child(const Invocation& invocation) : native_(std::make_unique<Native>()) {
     HANDLE reading = nullptr;
     HANDLE writing = nullptr;
     if (::CreatePipe(&reading, &writing, nullptr, 1 << 20) == 0) {
@@ -171,8 +171,7 @@ Child::Child(const Invocation& invocation, Output output) : native_(std::make_un
     native_->reading.reset(reading);
     const Handle for_child(writing);
     ::SetHandleInformation(writing, HANDLE_FLAG_INHERIT, HANDLE_FLAG_INHERIT);
-    native_->started =
-        start(invocation, output == Output::shown ? ::GetStdHandle(STD_ERROR_HANDLE) : writing);
+    native_->started = start(invocation, writing);
 }
 
 Child::~Child() = default;

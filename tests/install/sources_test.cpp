@@ -87,17 +87,6 @@ TEST_CASE_METHOD(Mirrored, "install sources: archives are never laid over a .run
     CHECK(path_exists(store / "cuda-12.4.1/lib64/libcudart.so"));
 }
 
-TEST_CASE_METHOD(Sandbox,
-                 "install sources: a client that draws progress can ask for the terminal's width") {
-    // This is a double, since the real one's bars depend on how fast it downloads.
-    write_script(base / "bin/micromamba", R"(case "$*" in
-*--json*) echo '{"success": true, "actions": {"LINK": [{"name": "cuda-nvcc", "version": "12.4.131", "build_string": "0", "size": 1}]}}' ;;
-*) /bin/stty size >/dev/null && echo "has a width"; exit 1 ;;
-esac)");
-    Terminal terminal(*this, "bash");
-    CHECK_THAT(terminal.run("cudaenv install 12.4 --from conda-forge"), has("has a width"));
-}
-
 TEST_CASE_METHOD(Mirrored, "install sources: conda-forge gives a real toolkit") {
     NEEDS("cuda-12.4")
     reach_package_indexes();

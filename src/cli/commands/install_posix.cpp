@@ -76,7 +76,7 @@ int report_compile_check(Session& session, const Installed& installed) {
                                          activation.variables, {.compile_only = true});
         if (!result.problem) {
             say("It can compile, with {}", result.stages.front().detail);
-            report_advice(session, activation);
+            report_build_advice(session, activation);
             return exit_done;
         }
         problem = activation.stack.compiler.none_suits.value_or(
@@ -131,6 +131,11 @@ int run_install(Session& session, const Arguments& arguments) {
     const InstallPlan plan =
         plan_install(session, supplies, wishes, [&] { report_wait(machine, supplies.store); });
     announce(machine, plan, supplies.store, wishes.is_dry_run);
+    for (const Recipe& recipe : plan.recipes) {
+        if (recipe.receipt.is_toolkit()) {
+            report_obstacle(machine, recipe.receipt.version);
+        }
+    }
     int status = plan.failures.empty() ? exit_done : exit_failed;
     for (const Recipe& recipe : wishes.is_dry_run ? std::vector<Recipe>{} : plan.recipes) {
         try {

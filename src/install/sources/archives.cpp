@@ -129,8 +129,7 @@ std::optional<Recipe> toolkit_in_manifest(const Supplies& supplies, const Order&
                 ? part_at(manifest, fmt::format("/{}/{}", key, platform_for(supplies, release)),
                           nullptr, component)
                 : std::nullopt;
-        if (part && offered.insert(component).second &&
-            (order.is_forced || !order.base || !order.base->components.contains(component))) {
+        if (part && offered.insert(component).second && !order.has_already(component)) {
             recipe.parts.push_back(std::move(*part));
         }
     }

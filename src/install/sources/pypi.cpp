@@ -4,7 +4,6 @@
 #include "find/components.hpp"
 #include "find/layouts/layout.hpp"
 #include "find/libraries.hpp"
-#include "platform/files_posix.hpp"
 #include "project/python.hpp"
 
 namespace cudaenv {
@@ -32,13 +31,40 @@ Recipe recipe_from_pypi(const PythonClient& client, Receipt receipt, const Strin
             .has_rough_sizes = !has_sizes};
 }
 
+/// What the meta-package in `site` requires for those extras, apart from the wheels that are there.
+Strings requirements_to_add(const fs::path& site, const Strings& extras) {
+    const Strings records = names_in(site, "cuda_toolkit-");
+    const std::string metadata =
+        records.empty() ? "" : read_head(site / records.back() / "METADATA", 1 << 20).value_or("");
+    Strings specs;
+    for (const std::string& line : words_in(replaced(metadata, "\"", "'"), "\r\n")) {
+        std::string_view requirement = line;
+        if (!consume(requirement, "Requires-Dist: ")) {
+            continue;
+        }
+        const std::string package(requirement.substr(0, requirement.find_first_of(" <=>~!;[(")));
+        for (const std::string& extra : extras) {
+            if (const std::string marker = fmt::format("extra == '{}'", extra);
+                contains(requirement, marker) &&
+                !package_version(site, replaced(package, "-", "_"))) {
+                // The rest of its condition names the systems that have it, and has to stay.
+                specs.push_back(replaced(std::string(requirement), marker, "os_name != ''"));
+            }
+        }
+    }
+    return specs;
+}
+
 Recipe toolkit_from_pypi(const Supplies& supplies, const Order& order) {
     if (!is_one_of("pypi", sources_of_toolkit(order.version))) {
         throw Error(fmt::format("PyPI has no compiler for CUDA {}", order.version.text()), "");
     }
     const PythonClient client(supplies);
+    const bool is_addition = order.base && !order.is_forced;
     // Within a series, the client goes back past a release that has a yanked part.
-    const Version newest = client.versions(meta_package, VersionRange::of(order.version)).front();
+    const Version newest =
+        is_addition ? order.version
+                    : client.versions(meta_package, VersionRange::of(order.version)).front();
     const Version version = order.version.numbers.size() == 3 ? order.version : newest.first(2);
 
     // Every part is named, because nvcc's wheel would take the others from any later release.
@@ -46,18 +72,30 @@ Recipe toolkit_from_pypi(const Supplies& supplies, const Order& order) {
     Strings extras;
     std::vector<Part> rough;
     for (const std::string& component : order.components) {
-        if (const Strings cell = component_row(component).words("pypi"); !cell.empty()) {
+        const Strings cell = component_row(component).words("pypi");
+        if (!cell.empty()) {
             offered.insert(component);
+        }
+        if (!cell.empty() && !order.has_already(component)) {
             extras.push_back(cell.front());
             rough.push_back(rough_part(component, cell));
         }
     }
     const Receipt receipt{nullptr, version, "pypi", order.components};
     require_named(order, offered, receipt);
-    Strings specs{python_spec(fmt::format("{}[{}]", meta_package, join(extras, ",")),
-                              VersionRange::of(version))};
-    if (order.components.contains("libnvjitlink")) { // Its own extra leaves it open too.
+    Strings specs =
+        is_addition
+            ? requirements_to_add(order.base->root / wheels_folder / "site-packages", extras)
+            : Strings{python_spec(fmt::format("{}[{}]", meta_package, join(extras, ",")),
+                                  VersionRange::of(version))};
+    if (is_one_of("nvjitlink", extras)) { // Its own extra leaves it open too.
         specs.push_back(python_spec("nvidia-nvjitlink", VersionRange::of(version.first(2))));
+    }
+    if (specs.empty()) {
+        return {.receipt = receipt, .origin = client.origin(), .parts = {}, .order = order};
+    }
+    if (is_addition) {
+        specs.insert(specs.begin(), "--no-deps");
     }
     Recipe recipe = recipe_from_pypi(client, receipt, specs, rough);
     recipe.order = order;
@@ -96,16 +134,20 @@ void arrange_library(const fs::path& tree, const fs::path& site, const LibraryKi
     }
 }
 
-Receipt make_from_pypi(const Supplies& supplies, const Recipe& recipe,
-                       const Observer& /*observer*/) {
+Receipt make_from_pypi(const Supplies& supplies, const Recipe& recipe, const Observer& observer) {
     make_folders(supplies.store.staging());
     const fs::path tree = real_path(supplies.store.staging()).value_or("");
     const fs::path site = tree / wheels_folder / "site-packages";
-    PythonClient(supplies).install(recipe.specs, site, tree / ".downloads");
+    if (!recipe.specs.empty()) {
+        PythonClient(supplies).install(recipe.specs, site, observer);
+    }
     Receipt receipt = recipe.receipt;
     if (receipt.library != nullptr) {
         arrange_library(tree, site, *receipt.library);
         return receipt;
+    }
+    if (const auto& base = recipe.order.base) {
+        StagedTree(tree / wheels_folder).share_files_of(base->root / wheels_folder);
     }
     receipt.version = Version::parse_leading(package_version(site, "cuda_toolkit").value_or(""))
                           .value_or(receipt.version)

@@ -1,5 +1,6 @@
 #include "install/sources/python_client.hpp"
 
+#include "platform/trees.hpp"
 #include "project/formats/package.hpp"
 #include "project/formats/tree.hpp"
 
@@ -75,21 +76,22 @@ Invocation PythonClient::command(const Strings& arguments) const {
     variables["PIP_USER"] = "0";
     variables["PIP_DISABLE_PIP_VERSION_CHECK"] = "1";
     variables["PIP_ROOT_USER_ACTION"] = "ignore";
+    if (const auto cache = client_cache(supplies_)) {
+        variables["PIP_CACHE_DIR"] = (*cache / "pypi" / "pip").string();
+        variables["UV_CACHE_DIR"] = (*cache / "pypi" / "uv").string();
+    }
     // In a project, uv would take its indexes, and Python would import its files.
     return {words, variables, "/"};
 }
 
 std::string PythonClient::ask(const Strings& arguments) const {
-    const Completion answer = run_captured(command(arguments), std::chrono::minutes(10));
+    const Invocation client = command(arguments);
+    const Completion answer = run_captured(client, std::chrono::minutes(10));
     if (!answer.succeeded()) {
-        const std::size_t start = is_uv_ ? 0 : answer.output.rfind("ERROR");
-        const bool is_unreachable = !is_uv_ && contains(answer.output, "Retrying");
-        throw Error(fmt::format("{} cannot get that from its index: {}",
-                                fs::path(program_.front()).filename(),
-                                is_unreachable ? "it cannot be reached"
-                                               : one_line(answer.output.substr(
-                                                     start == std::string::npos ? 0 : start))),
-                    "check its settings, or choose from: cudaenv list --remote --from pypi");
+        throw client_failure(
+            client, answer.output,
+            {"cannot get that from its index",
+             "check its settings, or choose from: cudaenv list --remote --from pypi"});
     }
     return answer.output;
 }
@@ -151,16 +153,23 @@ std::vector<Version> PythonClient::versions(const std::string& package,
 }
 
 void PythonClient::install(const Strings& specs, const fs::path& site,
-                           const fs::path& scratch) const {
-    // A link into uv's cache would break when that is cleaned, and be closed to other users.
+                           const Observer& observer) const {
+    // Its cache is deleted below, which a symbolic link into it would not survive.
     Strings arguments{"install", "--target", site.string(),
-                      "--only-binary=:all:", is_uv_ ? "--link-mode=copy" : "--no-compile"};
+                      "--only-binary=:all:", is_uv_ ? "--link-mode=hardlink" : "--no-compile"};
     append(arguments, specs);
     Invocation client = command(arguments);
-    make_folders(scratch);
-    client.variables["TMPDIR"] = scratch.string(); // pip unpacks there, and /tmp is often small.
-    run_client(client);
-    remove_tree(scratch);
+    const fs::path cache = supplies_.store.cache() / "pypi";
+    remove_tree(cache / "tmp");
+    make_folders(cache / "tmp");
+    for (const char* name : {"TMPDIR", "TEMP"}) { // pip unpacks there, and /tmp is often small.
+        client.variables[name] = (cache / "tmp").string();
+    }
+    // uv unpacks as it downloads, so there is no total to compare that with.
+    run_client(client, observer, [&] {
+        return Progress{.downloaded = disk_usage({cache / (is_uv_ ? "uv" : "pip")}).bytes};
+    });
+    remove_tree(cache);
 }
 
 } // namespace cudaenv

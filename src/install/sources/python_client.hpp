@@ -1,6 +1,6 @@
 #pragma once
 
-#include "install/source.hpp"
+#include "install/client.hpp"
 
 namespace cudaenv {
 
@@ -19,8 +19,8 @@ public:
     std::vector<Version> versions(const std::string& package, const VersionRange& wanted) const;
     /// The wheels that it would get, if it can tell without downloading them. pip cannot.
     std::optional<std::vector<Part>> wheels_for(const Strings& specs) const;
-    /// Unpacks wheels into `site`, and builds nothing. `scratch` takes what it downloads.
-    void install(const Strings& specs, const fs::path& site, const fs::path& scratch) const;
+    /// Unpacks wheels into `site`, and builds nothing.
+    void install(const Strings& specs, const fs::path& site, const Observer& observer) const;
 
 private:
     Invocation command(const Strings& arguments) const;
