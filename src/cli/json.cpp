@@ -112,6 +112,15 @@ std::string list_json(Session& session) {
     for (const Library& library : catalog.libraries()) {
         json[library.kind->key].push_back(to_json(library));
     }
+    json["installs"] = Json::array();
+    for (const Installed& each : installs_in(catalog.stores())) {
+        json["installs"].push_back({{"product", each.product()},
+                                    {"version", to_json(each.version)},
+                                    {"root", to_json(each.root)},
+                                    {"source", each.source},
+                                    {"size", each.bytes()},
+                                    {"components", short_names(each.components)}});
+    }
     for (const BrokenToolkit& each : catalog.broken()) {
         json["broken"].push_back(
             {{"root", to_json(each.path)}, {"problem", to_json(each.problem)}});

@@ -1,6 +1,7 @@
 #include "cli/common.hpp"
 
 #include "cli/console.hpp"
+#include "install/store.hpp"
 #include "machine/hardware.hpp"
 
 namespace cudaenv {
@@ -27,6 +28,30 @@ void print_libraries(Session& session, const Libraries& shown) {
     }
 }
 
+/// Prints what cudaenv installed, with a toolkit's components on the lines below it.
+void print_installs(Session& session) {
+    const std::vector<Installed> installs = installs_in(session.catalog().stores());
+    std::vector<Strings> rows{{"  INSTALLED", "SIZE", "FROM", "ROOT"}};
+    for (const Installed& each : installs) {
+        rows.push_back({"  " + each.label(), size_text(each.bytes()), each.source,
+                        session.machine().display(each.root)});
+    }
+    const Strings lines = split(columns(rows), '\n');
+    std::string text = installs.empty() ? "" : "\n" + lines.front() + "\n";
+    for (std::size_t at = 0; at < installs.size(); ++at) {
+        text += lines.at(at + 1) + "\n";
+        std::string line;
+        for (const std::string& name : short_names(installs[at].components)) {
+            if (line.size() + name.size() > 75) {
+                text += "   " + std::exchange(line, "") + "\n";
+            }
+            line += " " + printable(name);
+        }
+        text += line.empty() ? "" : "   " + line + "\n";
+    }
+    print(text);
+}
+
 } // namespace
 
 void print_toolkits(Session& session) {
@@ -50,11 +75,11 @@ void print_toolkits(Session& session) {
     }
     if (rows.size() > 1) {
         print(columns(rows));
-
     } else {
         report(Severity::note, {"no CUDA toolkit was found", std::string(how_to_get_a_toolkit)});
     }
     print_libraries(session, shown);
+    print_installs(session);
     for (const BrokenToolkit& broken : session.catalog().broken()) {
         report(Severity::warning, {fmt::format("{} cannot be used: {}",
                                                machine.display(broken.path), broken.problem.cause),

@@ -1,5 +1,7 @@
 #include "install/receipt.hpp"
 
+#include "platform/trees.hpp"
+
 namespace cudaenv {
 namespace {
 
@@ -14,6 +16,10 @@ std::string product_name(const LibraryKind* library) {
 std::string Receipt::label() const {
     return fmt::format("{}{}{}", product(), version.numbers.empty() ? "" : " " + version.text(),
                        cuda ? fmt::format(" for CUDA {}", cuda->text()) : "");
+}
+
+std::uint64_t Installed::bytes() const {
+    return size ? *size : disk_usage({root}).bytes;
 }
 
 std::optional<Receipt> parse_receipt(std::string_view text) {
@@ -33,6 +39,8 @@ std::optional<Receipt> parse_receipt(std::string_view text) {
             receipt.source = line;
         } else if (consume(line, "cuda ")) {
             receipt.cuda = Version::parse(line);
+        } else if (consume(line, "size ")) {
+            receipt.size = parse_size(line);
         } else if (consume(line, "component ")) {
             receipt.components.emplace(line);
         }
@@ -47,7 +55,7 @@ std::string receipt_text(const Receipt& receipt) {
     for (const std::string& component : receipt.components) {
         text += fmt::format("component {}\n", component);
     }
-    return text;
+    return text + (receipt.size ? fmt::format("size {}\n", *receipt.size) : "");
 }
 
 } // namespace cudaenv

@@ -21,6 +21,8 @@ struct Receipt {
     std::optional<Version> cuda = {};
     /// Whether it is a host compiler, and so neither a toolkit nor a library.
     bool is_gcc = false;
+    /// The bytes of its files when it was installed. Release 0.1.0 did not note that.
+    std::optional<std::uint64_t> size = {};
 
     bool is_toolkit() const { return library == nullptr && !is_gcc; }
     std::string product() const { return is_gcc ? "gcc" : product_name(library); }
@@ -30,6 +32,9 @@ struct Receipt {
 
 struct Installed : Receipt {
     fs::path root;
+
+    /// The size in its receipt, or else that of its files now.
+    std::uint64_t bytes() const;
 };
 
 /// Gives nothing for other text, and for a product that only a later release knows.

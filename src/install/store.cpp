@@ -3,6 +3,7 @@
 #include "core/error.hpp"
 #include "find/places.hpp"
 #include "find/version_files.hpp"
+#include "platform/trees.hpp"
 
 #include <chrono>
 
@@ -125,8 +126,9 @@ void Store::discard_staging() {
     remove_tree(staging());
 }
 
-Installed Store::commit(const Receipt& receipt) {
+Installed Store::commit(Receipt receipt) {
     const fs::path root = root_for(receipt);
+    receipt.size = disk_usage({staging()}).bytes;
     replace_file(staging() / receipt_name, receipt_text(receipt));
     share_tree(staging(), directory_, readers_);
     if (root.parent_path() != directory_) {
@@ -179,6 +181,14 @@ void Store::announce_change() {
     } catch (const Error&) { // On a full disk, its vanishing is a change too.
         remove_tree(file);
     }
+}
+
+std::vector<Installed> installs_in(const Paths& stores) {
+    std::vector<Installed> all;
+    for (const fs::path& directory : stores) {
+        append(all, Store(directory).everything());
+    }
+    return all;
 }
 
 } // namespace cudaenv

@@ -43,7 +43,7 @@ public:
     /// The path at which an install is put together. Nothing there is ever taken for a toolkit.
     fs::path staging() const;
     /// Moves the staged tree into place, in one step.
-    Installed commit(const Receipt& receipt);
+    Installed commit(Receipt receipt);
     void discard_staging();
     void remove(const Installed& installed);
 
@@ -60,5 +60,8 @@ private:
     Readers readers_;
     std::optional<FileLock> lock_;
 };
+
+/// Everything that is installed in those directories.
+std::vector<Installed> installs_in(const Paths& stores);
 
 } // namespace cudaenv

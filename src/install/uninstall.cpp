@@ -1,5 +1,7 @@
 #include "install/installer.hpp"
 
+#include "platform/json_file.hpp"
+
 namespace cudaenv {
 
 namespace {
@@ -45,6 +47,19 @@ Installed find_installed(const Machine& machine, const Store& store, const Recei
                 choices.empty()
                     ? "it removes only what it installed; for another directory, give --prefix DIR"
                     : "give one of: " + join(choices, ", "));
+}
+
+std::optional<fs::path> conda_cache_behind(const Installed& installed) {
+    for (const char* records : {".conda/conda-meta", "conda-meta"}) {
+        for (const fs::path& file : children(installed.root / records)) {
+            const auto record = JsonFile::read(file);
+            if (const fs::path package = record ? record->text("/link/source") : "";
+                !package.empty() && is_folder(package)) {
+                return package.parent_path();
+            }
+        }
+    }
+    return std::nullopt;
 }
 
 std::optional<std::string> dependant_of(Session& session, const Installed& installed) {

@@ -1,6 +1,7 @@
 #include "cli/common.hpp"
 #include "cli/sources_posix.hpp"
 #include "install/installer.hpp"
+#include "platform/trees.hpp"
 
 namespace cudaenv {
 namespace {
@@ -61,8 +62,21 @@ int run_uninstall(Session& session, const Arguments& arguments) {
     const Paths views = installed.library == nullptr
                             ? views_of(machine, root)
                             : views_with_library(machine, *installed.library, root);
+    const DiskUsage usage = disk_usage({root});
+    const auto cache = conda_cache_behind(installed);
     store.remove(installed);
     say("Removed {} from {}", installed.label(), machine.display(store.directory()));
+    say("Freed {}", size_text(usage.freeable()));
+    if (usage.held_elsewhere > usage.bytes / 20) {
+        report(
+            Severity::note,
+            {fmt::format("another {} stays, because {} holds the same files",
+                         size_text(usage.held_elsewhere),
+                         cache ? "conda's cache in " + machine.display(*cache)
+                               : "some other directory"),
+             cache ? "to free that, run your client's: micromamba clean --all, or conda clean --all"
+                   : ""});
+    }
     remove_views(machine, views);
     return exit_done;
 }
