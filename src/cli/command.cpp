@@ -4,12 +4,12 @@ namespace cudaenv {
 
 const std::vector<Command>& all_commands() {
     static const std::vector<Command> commands{
-        init_command(),       sync_command(),    use_command(),       shell_command(),
-        default_command(),    link_command(),    list_command(),      current_command(),
-        which_command(),      env_command(),     exec_command(),      add_command(),
-        forget_command(),     smoke_command(),   doctor_command(),    recommend_command(),
-        explain_command(),    install_command(), uninstall_command(), modulefiles_command(),
-        completions_command()};
+        init_command(),        sync_command(),       use_command(),       shell_command(),
+        default_command(),     link_command(),       list_command(),      current_command(),
+        which_command(),       env_command(),        exec_command(),      add_command(),
+        forget_command(),      smoke_command(),      doctor_command(),    recommend_command(),
+        explain_command(),     install_command(),    uninstall_command(), prune_command(),
+        modulefiles_command(), completions_command()};
     return commands;
 }
 

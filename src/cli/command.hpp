@@ -87,6 +87,7 @@ Command install_command();
 Command link_command();
 Command list_command();
 Command modulefiles_command();
+Command prune_command();
 Command recommend_command();
 Command shell_command();
 Command smoke_command();

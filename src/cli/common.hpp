@@ -56,8 +56,10 @@ void report_disagreements(const Evidence& evidence, const Version& series);
 /// Says why a smoke test failed or did not run, with the end of what the failing program printed.
 void report_smoke_problem(const SmokeReport& result);
 
-/// Removes views, with a warning for each. One stays if the system link leads to it, or it holds
-/// the user's files.
+/// A view has to stay if the system link leads to it, or it holds the user's files. This says so.
+bool can_remove_view(const Machine& machine, const fs::path& view);
+
+/// Removes the views that can go, with a warning for each.
 void remove_views(const Machine& machine, const Paths& views);
 
 /// The value of --timeout, if it was given. Throws `UsageError`.

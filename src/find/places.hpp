@@ -40,6 +40,9 @@ constexpr const char* store_work_name = ".cudaenv";
 /// The folder, in that directory and in the user's cache, for what conda, pip and uv download.
 constexpr const char* client_cache_name = "clients";
 
+/// The folder of the user's cache in which `sync` notes the toolkits that it has proven.
+constexpr const char* proofs_name = "proven";
+
 /// The file that is rewritten at each change to a store, so that the hook sees the change.
 inline fs::path store_generation_file(const fs::path& store) {
     return store / store_work_name / "generation";

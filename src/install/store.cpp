@@ -112,12 +112,9 @@ void Store::lock(const std::function<void()>& on_wait) {
     for (const LibraryKind& kind : library_kinds()) {
         finish_replacements_in(folder_for(&kind));
     }
-    const std::chrono::nanoseconds month_ago =
-        (std::chrono::system_clock::now() - std::chrono::days(30)).time_since_epoch();
-    for (const std::string& name : names_in(downloads())) {
-        if (file_status(downloads() / name).value_or(FileStatus{}).modified_ns <
-            month_ago.count()) {
-            remove_tree(downloads() / name);
+    for (const fs::path& download : children(downloads())) {
+        if (is_older_than(download, std::chrono::days(30))) {
+            remove_tree(download);
         }
     }
 }

@@ -18,6 +18,12 @@ void walk_tree(const fs::path& top,
     }
 }
 
+bool is_older_than(const fs::path& path, std::chrono::days age) {
+    const std::chrono::nanoseconds limit =
+        (std::chrono::system_clock::now() - age).time_since_epoch();
+    return link_status(path).value_or(FileStatus{}).modified_ns < limit.count();
+}
+
 DiskUsage disk_usage(const Paths& trees) {
     DiskUsage usage;
     std::map<std::uint64_t, std::uint64_t> names_seen;

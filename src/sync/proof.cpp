@@ -13,7 +13,7 @@ std::optional<fs::path> mark_of(const Machine& machine, const Stack& stack) {
     const std::string key = fmt::format("{} {} {} {} {}", machine.host_name(), nvcc, status.size,
                                         status.modified_ns, compiler ? compiler->cxx : fs::path());
     return machine.cache_directory
-               ? std::optional(*machine.cache_directory / "proven" / stable_hash(key))
+               ? std::optional(*machine.cache_directory / proofs_name / stable_hash(key))
                : std::nullopt;
 }
 

@@ -26,6 +26,10 @@ Paths views_of(const Machine& machine, const fs::path& root);
 Paths views_with_library(const Machine& machine, const LibraryKind& kind,
                          const fs::path& directory);
 
+/// The views whose toolkit or library is gone. That leaves out one that may be for another node:
+/// it lies on a network file system, and its source was on a local one.
+Paths orphaned_views(const Machine& machine);
+
 /// Creates a view's directories, links and generated files in `staged`, to be moved to `view`.
 void write_view_tree(const Machine& machine, const fs::path& staged, const fs::path& view,
                      const Toolkit& toolkit, const Stack& stack);

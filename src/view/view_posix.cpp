@@ -30,6 +30,37 @@ Paths views_where(const Machine& machine, Predicate is_wanted) {
     return found;
 }
 
+bool is_on_network(const Machine& machine, const fs::path& path) {
+    constexpr std::array shared_kinds{"nfs", "lustre", "gpfs",   "beegfs", "ceph",          "cifs",
+                                      "smb", "panfs",  "wekafs", "afs",    "fuse.glusterfs"};
+    std::size_t longest = 0;
+    bool is_shared = false;
+    for (const std::string& line :
+         split(read_head(machine.root / "proc/self/mounts", 4 << 20).value_or(""), '\n')) {
+        if (const Strings fields = words_in(line);
+            fields.size() > 2 && fields[1].size() >= longest &&
+            is_within(path, replaced(fields[1], "\\040", " "))) {
+            longest = fields[1].size();
+            is_shared = starts_with_any(fields[2], shared_kinds);
+        }
+    }
+    return is_shared;
+}
+
+/// The toolkit, or else a library's header, that a view leads to and that is not there.
+std::optional<fs::path> missing_source(const fs::path& view) {
+    auto source = view_source(view);
+    for (const LibraryKind& kind : library_kinds()) {
+        if (const auto header = link_target(view / "include" / kind.header);
+            header && source && path_exists(*source)) {
+            source = header;
+        }
+    }
+    // A source that this user may not look at is not gone.
+    return source && !path_exists(*source) && (errno == ENOENT || errno == ENOTDIR) ? source
+                                                                                    : std::nullopt;
+}
+
 /// The libraries that the view shows in place of those that came with the toolkit.
 Libraries substitutes_in(const Stack& stack) {
     Libraries substitutes = stack.libraries;
@@ -232,6 +263,19 @@ fs::path prepare_library_home(const Machine& machine, const Library& library) {
 
 Paths views_of(const Machine& machine, const fs::path& root) {
     return views_where(machine, [&](const fs::path& view) { return view_source(view) == root; });
+}
+
+Paths orphaned_views(const Machine& machine) {
+    const auto is_orphaned = [&](const fs::path& view) {
+        const auto source = missing_source(view);
+        return source && (is_on_network(machine, *source) ||
+                          !is_on_network(machine, real_path(view).value_or(view)));
+    };
+    Paths views = views_where(machine, is_orphaned);
+    if (can_create_in(site_views(machine))) {
+        std::ranges::copy_if(children(site_views(machine)), std::back_inserter(views), is_orphaned);
+    }
+    return views;
 }
 
 Paths views_with_library(const Machine& machine, const LibraryKind& kind,

@@ -16,6 +16,15 @@ Paths views_of(const Machine& /*machine*/, const fs::path& /*root*/) {
     return {};
 }
 
+Paths views_with_library(const Machine& /*machine*/, const LibraryKind& /*kind*/,
+                         const fs::path& /*directory*/) {
+    return {};
+}
+
+Paths orphaned_views(const Machine& /*machine*/) {
+    return {};
+}
+
 Strings own_files_in(const fs::path& /*view*/) {
     return {};
 }

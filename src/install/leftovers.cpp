@@ -1,0 +1,43 @@
+#include "install/leftovers.hpp"
+
+#include "find/places.hpp"
+#include "platform/trees.hpp"
+
+namespace cudaenv {
+namespace {
+
+/// Leaves out the directories that are missing or empty, and measures the others.
+std::vector<Leftover> measured(std::vector<Leftover> candidates) {
+    std::erase_if(candidates, [](const Leftover& each) {
+        return is_link(each.path) || names_in(each.path).empty();
+    });
+    for (Leftover& each : candidates) {
+        each.bytes = disk_usage({each.path}).freeable();
+    }
+    return candidates;
+}
+
+} // namespace
+
+std::vector<Leftover> leftovers_in(const Store& store) {
+    return measured({{"abandoned downloads", store.downloads()},
+                     {"an unfinished install", store.staging()},
+                     {"the cache for conda, pip and uv", store.cache()}});
+}
+
+std::vector<Leftover> leftovers_in_cache(const Machine& machine) {
+    if (!machine.cache_directory) {
+        return {};
+    }
+    const fs::path& cache = *machine.cache_directory;
+    std::vector<Leftover> candidates{{"the cache for conda, pip and uv", cache / client_cache_name},
+                                     {"the notes of what sync has proven", cache / proofs_name}};
+    for (const fs::path& workshop : children(cache, "cudaenv-")) {
+        if (is_older_than(workshop, std::chrono::days(1))) { // A newer one may be in use.
+            candidates.push_back({"the files of a smoke test", workshop});
+        }
+    }
+    return measured(candidates);
+}
+
+} // namespace cudaenv
