@@ -2,7 +2,7 @@
 
 #include "core/file_operations.hpp"
 #include "find/layouts/layout.hpp"
-#include "platform/host.hpp"
+#include "install/arrange.hpp"
 
 namespace cudaenv {
 namespace {
@@ -21,24 +21,6 @@ void check_free_space(const Recipe& recipe, const Store& store) {
                                 store.directory(), size_text(free)),
                     "free some space, take --profile minimal, or install elsewhere, with --prefix "
                     "DIR or the store setting");
-    }
-}
-
-/// NVIDIA's pkg-config files name /usr/local/cuda-X.Y, and conda's name the staging directory.
-void relocate_pkg_config(const fs::path& tree, const fs::path& root) {
-    const std::string target = fmt::format("/targets/{}", cuda_target_name());
-    for (const fs::path& directory : {tree / "lib/pkgconfig", tree / "pkgconfig"}) {
-        for (const std::string& name : names_in(directory)) {
-            Strings lines = split(read_head(directory / name, 1 << 20).value_or(""), '\n');
-            for (std::string& line : lines) {
-                line = line.starts_with("cudaroot=") ? "cudaroot=" + root.string()
-                                                     : replaced(line, tree.string(), root.string());
-                line = is_folder(tree / "targets") ? line : replaced(line, target, "");
-            }
-            if (name.ends_with(".pc")) {
-                replace_file(directory / name, join(lines, "\n"));
-            }
-        }
     }
 }
 
@@ -79,7 +61,8 @@ Installed stage_and_commit(Supplies& supplies, const Recipe& recipe, const Obser
         receipt.components.insert(earlier->components.begin(), earlier->components.end());
     }
     require_whole(supplies.machine, tree, recipe);
-    relocate_pkg_config(tree, store.root_for(receipt));
+    add_launchers(tree, receipt.components);
+    relocate(tree, tree, store.root_for(receipt));
     for (const Part& part : recipe.parts) {
         if (!part.is_local() && !part.sha256.empty()) {
             remove_tree(download_of(part, store.downloads()));

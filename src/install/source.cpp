@@ -1,6 +1,4 @@
 #include "install/source.hpp"
-#include "find/layouts/layout.hpp"
-#include "view/view.hpp"
 
 namespace cudaenv {
 
@@ -59,14 +57,6 @@ void require_named(const Order& order, const Components& offered, const Receipt&
                         "leave it out of --with, or of the pin's components");
         }
     }
-}
-
-void make_classic(const fs::path& tree, const fs::path& root, const Version& release) {
-    const Layout& layout = layout_of(root);
-    Toolkit toolkit = layout.read(root).value_or(Toolkit{});
-    toolkit.layout = &layout;
-    write_classic_tree(tree, toolkit);
-    declare_release(tree, release, toolkit.nvcc_build);
 }
 
 void declare_release(const fs::path& tree, const Version& release,

@@ -48,9 +48,6 @@ Recipe gcc_from_conda(const Supplies& supplies, int major);
 
 // What the sources share.
 
-/// Gives `tree` the classic layout, for the toolkit at `root` inside it.
-void make_classic(const fs::path& tree, const fs::path& root, const Version& release);
-
 /// Before this release, NVIDIA's manifests have no compiler.
 inline const Version first_release_in_archives{{11, 4, 2}};
 

@@ -37,6 +37,10 @@ void write_view_tree(const Machine& machine, const fs::path& staged, const fs::p
 /// Gives `tree` the classic layout, with relative links to a toolkit that lies inside it.
 void write_classic_tree(const fs::path& tree, const Toolkit& toolkit);
 
+/// Writes a script that runs the program at a path relative to itself, also when it is reached
+/// through a link. On Windows, ".bat" is added to its name.
+void write_launcher(const fs::path& file, const fs::path& relative);
+
 void write_library_tree(const Machine& machine, const fs::path& staged, const Library& library);
 
 /// The files that the user has copied into a view, as cuDNN's instructions have people do.

@@ -176,15 +176,19 @@ void write_classic_tree(const fs::path& tree, const Toolkit& toolkit) {
         make_folders((tree / shown_as).parent_path());
         const fs::path directory = real_path((tree / shown_as).parent_path()).value_or("");
         if (shown_as == "bin/ptxas") { // clang takes the toolkit from this file's real path.
-            write_new_file(
-                tree / shown_as,
-                fmt::format("#!/bin/sh\nexec \"$(dirname \"$(readlink -f \"$0\")\")\"/{} \"$@\"\n",
-                            shell_word(source.lexically_relative(directory).string())),
-                FileMode::program);
+            write_launcher(tree / shown_as, source.lexically_relative(directory));
         } else {
             make_link(tree / shown_as, source.lexically_relative(directory));
         }
     }
+}
+
+void write_launcher(const fs::path& file, const fs::path& relative) {
+    write_new_file(
+        file,
+        fmt::format("#!/bin/sh\nexec \"$(dirname \"$(readlink -f \"$0\")\")\"/{} \"$@\"\n",
+                    shell_word(relative.string())),
+        FileMode::program);
 }
 
 void write_library_tree(const Machine& machine, const fs::path& staged, const Library& library) {

@@ -25,6 +25,11 @@ Paths orphaned_views(const Machine& /*machine*/) {
     return {};
 }
 
+void write_launcher(const fs::path& file, const fs::path& relative) {
+    write_new_file(file.string() + ".bat",
+                   fmt::format("@\"%~dp0{}\" %*\r\n", replaced(path_text(relative), "%", "%%")));
+}
+
 Strings own_files_in(const fs::path& /*view*/) {
     return {};
 }

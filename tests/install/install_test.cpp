@@ -1,3 +1,4 @@
+#include "platform/host.hpp"
 #include "support/mirror_fixture.hpp"
 #include "support/terminal.hpp"
 
@@ -29,7 +30,10 @@ TEST_CASE_METHOD(Mirrored, "install: the pin's toolkit and cuDNN come once, and 
     CHECK(names_in(toolkit / "lib64") == Strings{"cuda_cudart.so", "libcublas.so", "pkgconfig"});
     CHECK(read(toolkit / "licenses/libcublas") == "libcublas");
     CHECK(read(toolkit / "lib/pkgconfig/cudart.pc") ==
-          fmt::format("cudaroot={}\nlibdir=${{cudaroot}}/lib\n", toolkit));
+          fmt::format("cudaroot={}\nlibdir=${{cudaroot}}/targets/{}/lib\n", toolkit,
+                      cuda_target_name()));
+    const fs::path target = toolkit / "targets" / std::string(cuda_target_name());
+    CHECK((path_exists(target / "lib/libcublas.so") && path_exists(target / "include/cuda.h")));
     const auto current = json({"current"});
     CHECK((current["release"] == "12.4.1" && current["origin"] == "installed" &&
            current["cudnn"] == "9.1.0"));
@@ -204,4 +208,28 @@ TEST_CASE_METHOD(Mirrored, "install: a product from a later release is not taken
     CHECK(outcome.status == 1);
     CHECK_THAT(outcome.err, has("installed no CUDA 12.4"));
     CHECK(path_exists(later));
+}
+
+TEST_CASE_METHOD(Mirrored, "install: the profilers and the sanitizer land on PATH") {
+    publish_fake_toolkit("12.4.1");
+    const std::string here = cuda_target_name() == "x86_64-linux" ? "x64" : "sbsa-armv8";
+    for (const auto& [name, file] :
+         {std::pair{"nsight_compute", "nsight-compute/2024.1.1/ncu"},
+          {"nsight_compute", "nsight-compute/2024.1.1/target/linux-desktop-glibc_2_11_3-x64/ncu"},
+          {"nsight_systems", "target-linux-sbsa-armv8/nsys"},
+          {"nsight_systems", "target-linux-x64/nsys"},
+          {"cuda_sanitizer_api", "compute-sanitizer/compute-sanitizer"}}) {
+        write_script(component(name) / file, fmt::format(R"(echo {} "$@")", file));
+    }
+    for (const char* name : {"nsight_compute", "nsight_systems", "cuda_sanitizer_api"}) {
+        publish("12.4.1", name);
+    }
+    REQUIRE(cudaenv({"install", "12.4", "--with", "ncu"}).status == 0);
+    CHECK_THAT(cudaenv({"install", "12.4", "--with", "nsys"}).out,
+               has("Adding nsight_systems to CUDA 12.4.1"));
+    CHECK(
+        cudaenv({"exec", "--cuda", "12.4", "sh", "-c", "ncu 'a b'; nsys; compute-sanitizer"}).out ==
+        fmt::format("nsight-compute/2024.1.1/ncu a b\ntarget-linux-{}/nsys\n"
+                    "compute-sanitizer/compute-sanitizer\n",
+                    here));
 }

@@ -4,8 +4,8 @@
 
 #include "compat/sources.hpp"
 #include "compat/table.hpp"
+#include "install/arrange.hpp"
 #include "machine/system.hpp"
-#include "platform/files_posix.hpp"
 #include "platform/host.hpp"
 #include "platform/json_file.hpp"
 
@@ -222,7 +222,7 @@ Receipt make_from_archives(const Supplies& supplies, const Recipe& recipe,
     unpack_parts(supplies, recipe, place_from_archive, observer);
     if (recipe.receipt.library == nullptr) {
         const fs::path tree = supplies.store.staging();
-        replace_link(tree / "lib64", "lib"); // nvcc looks for its libraries there.
+        complete_archives_layout(tree, platform_for(supplies, recipe.receipt.version));
         declare_release(tree, recipe.receipt.version, recipe.nvcc_build);
     }
     return recipe.receipt;

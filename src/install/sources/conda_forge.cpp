@@ -4,11 +4,9 @@
 
 #include "compat/releases.hpp"
 #include "find/layouts/layout.hpp"
-#include "platform/files_posix.hpp"
-#include "platform/host.hpp"
+#include "install/arrange.hpp"
 #include "project/formats/package.hpp"
 #include "project/python.hpp"
-#include "view/view.hpp"
 
 namespace cudaenv {
 namespace {
@@ -145,28 +143,12 @@ fs::path move_environment_down(const fs::path& tree) {
     return environment;
 }
 
-/// gcc finds its own files wherever it is, but its specs give each program a run path to them.
-void relocate_gcc(const fs::path& tree, const fs::path& root) {
-    for (const fs::path& triple : children(tree / "lib/gcc")) {
-        for (const fs::path& version : children(triple)) {
-            for (const char* name : {"specs", "conda.specs"}) {
-                if (const auto specs = read_head(version / name, 1 << 20)) {
-                    replace_file(version / name, replaced(*specs, tree.string(), root.string()));
-                }
-            }
-        }
-    }
-}
-
 Receipt make_with_conda(const Supplies& supplies, const Recipe& recipe, const Observer& observer) {
     const fs::path tree = supplies.store.staging();
     if (!recipe.parts.empty()) {
         CondaClient(supplies).create(recipe.specs, recipe.parts, observer);
     }
     Receipt receipt = recipe.receipt;
-    if (receipt.is_gcc) {
-        relocate_gcc(tree, supplies.store.root_for(receipt));
-    }
     if (!receipt.is_toolkit()) {
         return receipt;
     }

@@ -3,7 +3,7 @@
 #include "compat/sources.hpp"
 #include "find/components.hpp"
 #include "find/layouts/layout.hpp"
-#include "find/libraries.hpp"
+#include "install/arrange.hpp"
 #include "project/python.hpp"
 
 namespace cudaenv {
@@ -126,14 +126,6 @@ Recipe library_from_pypi(const Supplies& supplies, const LibraryOrder& order) {
                             {rough_part(package, kind.words("pypi"))});
 }
 
-void arrange_library(const fs::path& tree, const fs::path& site, const LibraryKind& kind) {
-    const Libraries found = libraries_in_wheels({&kind, 1}, site);
-    if (const auto headers = found.empty() ? std::nullopt : found.front().headers) {
-        replace_folder(tree / "lib", found.front().directory);
-        replace_folder(tree / "include", *headers);
-    }
-}
-
 Receipt make_from_pypi(const Supplies& supplies, const Recipe& recipe, const Observer& observer) {
     make_folders(supplies.store.staging());
     const fs::path tree = real_path(supplies.store.staging()).value_or("");
@@ -143,7 +135,7 @@ Receipt make_from_pypi(const Supplies& supplies, const Recipe& recipe, const Obs
     }
     Receipt receipt = recipe.receipt;
     if (receipt.library != nullptr) {
-        arrange_library(tree, site, *receipt.library);
+        lift_library(tree, site, *receipt.library);
         return receipt;
     }
     if (const auto& base = recipe.order.base) {
