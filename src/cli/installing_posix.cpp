@@ -53,6 +53,9 @@ void announce(const Machine& machine, const InstallPlan& plan, const Store& stor
     for (const Recipe& recipe : plan.recipes) {
         announce_recipe(machine, recipe, store, is_dry);
     }
+    for (const Problem& warning : plan.warnings) {
+        report(Severity::warning, warning);
+    }
     for (const Problem& failure : plan.failures) {
         report(Severity::error, failure);
     }

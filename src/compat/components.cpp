@@ -45,6 +45,11 @@ Components components_used_by(std::string_view framework) {
     return components;
 }
 
+Components components_needed_by(const LibraryKind& library) {
+    const Strings names = library.words("needs");
+    return {names.begin(), names.end()};
+}
+
 Components components_in_release(const Components& components, const Version& cuda) {
     Components held;
     for (const std::string& component : components) {

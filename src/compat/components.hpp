@@ -1,6 +1,6 @@
 #pragma once
 
-#include "compat/table.hpp"
+#include "compat/libraries.hpp"
 #include "core/text.hpp"
 
 #include <set>
@@ -30,6 +30,9 @@ Strings short_names(const Components& components);
 
 /// Those that a framework needs from a toolkit.
 Components components_used_by(std::string_view framework);
+
+/// Those that a library needs from a toolkit.
+Components components_needed_by(const LibraryKind& library);
 
 /// The same components, except that in an early CUDA one may be part of another.
 Components components_in_release(const Components& components, const Version& cuda);

@@ -43,21 +43,27 @@ public:
     InstallPlan run() {
         const Selection selection =
             wishes_.toolkit || wishes_.run_file ? Selection{} : session_.select();
-        const bool is_for_libraries_alone = !wishes_.libraries.empty() && selection.toolkit &&
-                                            wishes_.named.empty() && !wishes_.profile;
-        const Version cuda = is_for_libraries_alone
-                                 ? selection.toolkit->version
-                                 : provide_toolkit(toolkit_request(selection), selection);
-        if (wishes_.with_compiler) {
-            provide_compiler(cuda);
-        }
-
         // Libraries that were named stand in for those of the pin.
         std::vector<LibraryOrder> orders = wishes_.libraries;
         if (orders.empty()) {
             for (const auto& [kind, version] : selection.preferences.libraries) {
                 orders.push_back({kind, version});
             }
+        }
+        for (const LibraryOrder& order : orders) {
+            for_libraries_.merge(components_needed_by(*order.kind));
+        }
+        const bool is_for_libraries_alone = !wishes_.libraries.empty() && selection.toolkit &&
+                                            wishes_.named.empty() && !wishes_.profile &&
+                                            !install_of(*selection.toolkit);
+        if (is_for_libraries_alone) {
+            warn_of_unmet_needs(*selection.toolkit);
+        }
+        const Version cuda = is_for_libraries_alone
+                                 ? selection.toolkit->version
+                                 : provide_toolkit(toolkit_request(selection), selection);
+        if (wishes_.with_compiler) {
+            provide_compiler(cuda);
         }
         for (LibraryOrder& order : orders) {
             order.cuda = cuda;
@@ -73,6 +79,26 @@ public:
     }
 
 private:
+    std::optional<Installed> install_of(const Toolkit& toolkit) const {
+        for (const Installed& each : store_.installed(nullptr)) {
+            if (same_file(each.root, toolkit.root)) {
+                return each;
+            }
+        }
+        return std::nullopt;
+    }
+
+    /// Nothing is added to a toolkit from elsewhere, and a library is no reason for a second copy.
+    void warn_of_unmet_needs(const Toolkit& toolkit) {
+        if (const Components lacking = lacking_components(toolkit, for_libraries_);
+            !lacking.empty()) {
+            plan_.warnings.push_back(
+                {fmt::format("the library needs {}, which {} lacks",
+                             join(short_names(lacking), ", "), describe(machine_, toolkit)),
+                 how_to_add(machine_, toolkit, lacking, supplies_.source)});
+        }
+    }
+
     Request toolkit_request(const Selection& selection) const {
         if (wishes_.toolkit) {
             return *wishes_.toolkit;
@@ -132,12 +158,8 @@ private:
                     .file = wishes_.run_file,
                     .sha256 = wishes_.sha256,
                     .is_forced = wishes_.is_forced && wishes_.libraries.empty()};
-        for (const Installed& each : store_.installed(nullptr)) {
-            if (present && same_file(each.root, present->root)) {
-                order.base = each;
-                order.version = each.version;
-            }
-        }
+        order.base = present ? install_of(*present) : std::nullopt;
+        order.version = order.base ? order.base->version : order.version;
         for (const std::string& component : wishes_.profile ? Components{} : wanted) {
             if (!wishes_.needed.contains(component)) {
                 order.named.insert(component);
@@ -147,6 +169,7 @@ private:
         order.components =
             components_of_profile(wishes_.profile.value_or(order.base ? "minimal" : "default"));
         order.components.insert(wanted.begin(), wanted.end());
+        order.components.insert(for_libraries_.begin(), for_libraries_.end());
         order.components = components_in_release(order.components, order.version);
         if (order.base) {
             order.components.insert(order.base->components.begin(), order.base->components.end());
@@ -188,6 +211,9 @@ private:
         if (is_enough) {
             plan_.present.push_back(describe(machine_, *present));
             toolkit_ = present;
+            if (!order.base) {
+                warn_of_unmet_needs(*present);
+            }
             return present->version;
         }
 
@@ -313,6 +339,8 @@ private:
     /// The source that --from or the installed toolkit chose, or null.
     const Source* source_;
     bool is_locked_ = false;
+    /// The components that the libraries need.
+    Components for_libraries_;
     /// The toolkit, if it is here already.
     std::optional<Toolkit> toolkit_;
     InstallPlan plan_;

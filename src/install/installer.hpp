@@ -37,6 +37,7 @@ struct InstallPlan {
     std::vector<Recipe> recipes;
     /// Why a library or the host compiler cannot be had. The rest still can.
     std::vector<Problem> failures;
+    std::vector<Problem> warnings = {};
 };
 
 /// Decides what is lacking, and which source gives it. Unless it is a dry run or nothing is

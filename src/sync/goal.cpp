@@ -72,8 +72,14 @@ std::vector<Problem> lacks_of(const Machine& machine, const Stack& stack) {
     if (!stack.toolkit->nvcc) {
         lacks.push_back({toolkit + " has no compiler", ""});
     }
-    if (const Components lacking = lacking_components(*stack.toolkit, stack.preferences.components);
-        !lacking.empty()) {
+    Components wanted = stack.preferences.components;
+    if (Store(stack.toolkit->root.parent_path()).installed_at(stack.toolkit->root) &&
+        can_create_in(stack.toolkit->root.parent_path())) {
+        for (const auto& [kind, version] : stack.preferences.libraries) {
+            wanted.merge(components_needed_by(*kind));
+        }
+    }
+    if (const Components lacking = lacking_components(*stack.toolkit, wanted); !lacking.empty()) {
         lacks.push_back(
             {fmt::format("{} lacks {}", toolkit, join(short_names(lacking), ", ")), ""});
     }

@@ -99,3 +99,23 @@ TEST_CASE_METHOD(Mirrored,
     cudaenv({"use", "11.0"});
     CHECK(loaded(*this, cutensor) == "11.0\n");
 }
+
+TEST_CASE_METHOD(Mirrored, "install libraries: one brings the components that it needs") {
+    publish_fake_toolkit("12.4.1");
+    fake_cudnn(component("cudnn") / "include", component("cudnn") / "lib", "9.1.0");
+    publish("9.1.0", "cudnn", "cuda12");
+    const auto [pin, command] = GENERATE(table<std::string, std::string>({
+        {"12.4", "cudaenv install --profile minimal --cudnn 9"},
+        {"12.4", "cudaenv install --profile minimal; cudaenv install --cudnn 9"},
+        {"cuda = '12.4'\ncudnn = '9'", "cudaenv install 12.4 --profile minimal; cudaenv install"},
+    }));
+    directory = project("p", pin);
+    shell(command);
+    CHECK(path_exists(store / "cuda-12.4.1/lib64/libcublas.so"));
+    CHECK_FALSE(path_exists(store / "cuda-12.4.1/lib64/libnpp.so"));
+
+    install("12.6");
+    const Outcome foreign = cudaenv({"install", "12.6", "--cudnn", "9"});
+    CHECK_THAT(foreign.err, has("needs nvrtc, cublas"));
+    CHECK(stored() == Strings{"cuda-12.4.1", "cudnn-9.1.0_cuda12"});
+}
