@@ -7,6 +7,7 @@ struct Language {
     /// Each is a format.
     const char* start;
     const char* require;
+    const char* warn;
     const char* set;
     const char* unset;
     const char* prepend;
@@ -16,6 +17,7 @@ struct Language {
 constexpr Language lua{
     "-- {0}\nwhatis({1})\n",
     "if mode() == \"load\" and not (isFile({0}) or isDir({0})) then LmodError({1}) end\n",
+    "if mode() == \"load\" and not isFile({0}) then LmodMessage({1}) end\n",
     "setenv(\"{}\", {})\n",
     "unsetenv(\"{}\")\n",
     "prepend_path(\"{}\", {})\n",
@@ -24,6 +26,7 @@ constexpr Language lua{
 constexpr Language tcl{
     "#%Module\n# {0}\nmodule-whatis {1}\nconflict {2}\n",
     "if {{[module-info mode load] && ![file exists {0}]}} {{ puts stderr {1}; break }}\n",
+    "if {{[module-info mode load] && ![file exists {0}]}} {{ puts stderr {1} }}\n",
     "setenv {} {}\n",
     "unsetenv {}\n",
     "prepend-path {} {}\n",
@@ -47,6 +50,13 @@ std::string write_module(const Language& language, const Module& module,
         text +=
             fmt::format(fmt::runtime(language.require), quoted(path.string()),
                         quoted(fmt::format("this module was made for a node that has {}", path)));
+    }
+    for (const fs::path& path : module.compilers) {
+        text += fmt::format(
+            fmt::runtime(language.warn), quoted(path.string()),
+            quoted(fmt::format(
+                "warning: this node lacks {}, so CUDA programs run here but do not compile",
+                path)));
     }
     for (const auto& [name, value] : module.plan.scalars) {
         text += fmt::format(fmt::runtime(value ? language.set : language.unset), name,

@@ -13,6 +13,8 @@ struct Module {
     Plan plan;
     /// It refuses to load on a node that lacks one of these.
     Paths requirements;
+    /// It only warns of these, because a job that runs a program needs none of them.
+    Paths compilers = {};
 };
 
 /// `header` becomes a comment at the top.

@@ -41,6 +41,13 @@ std::string free_version(const std::vector<Module>& taken, const std::string& fa
     return free != choices.end() ? *free : choices.back();
 }
 
+/// The file that programs load, or where there is none the toolkit's root.
+fs::path runtime_of(const Toolkit& toolkit) {
+    const fs::path libraries = toolkit.layout->library_directories(toolkit).front();
+    const Strings names = names_in(libraries, "libcudart.so.");
+    return names.empty() ? toolkit.root : libraries / names.front();
+}
+
 Module toolkit_module(const Machine& machine, Session& session, const Toolkit& toolkit,
                       std::vector<Problem>& warnings) {
     // Nothing but PATH, for the compilers: the rest is this user's, and the module is for all.
@@ -56,12 +63,15 @@ Module toolkit_module(const Machine& machine, Session& session, const Toolkit& t
                   fmt::format("CUDA {} from {}", toolkit.release.value_or(toolkit.version).text(),
                               toolkit.root),
                   make_plan(target, {}, inspector_for(machine, session.catalog(), toolkit, target)),
-                  {toolkit.nvcc.value_or(toolkit.root), target.home}};
+                  {runtime_of(toolkit), target.home}};
+    if (toolkit.nvcc) {
+        module.compilers.push_back(*toolkit.nvcc);
+    }
     if (const auto gcc = toolkit.nvcc ? default_gcc(toolkit, original) : std::nullopt;
         stack.compiler.substitute || gcc) {
-        module.requirements.push_back(stack.compiler.substitute
-                                          ? stack.compiler.substitute->cxx
-                                          : real_path(gcc.value_or("")).value_or(""));
+        module.compilers.push_back(stack.compiler.substitute
+                                       ? stack.compiler.substitute->cxx
+                                       : real_path(gcc.value_or("")).value_or(""));
     }
     return module;
 }

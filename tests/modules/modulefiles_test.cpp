@@ -53,6 +53,12 @@ TEST_CASE_METHOD(Cluster,
                                "\"$PATH|$CUDA_HOME$LD_LIBRARY_PATH$CPATH\"")
               .out == variables["PATH"] + "|\n");
 
+    remove_tree(old / "bin/nvcc"); // As on a node that has only the runtime.
+    const Outcome for_jobs =
+        with_modules(system, "module load cuda/11.3 && echo $CUDAENV_ACTIVE$CUDA_HOME");
+    CHECK_THAT(for_jobs.out, has("11.3"));
+    CHECK_THAT(for_jobs.err, has("lacks " + (old / "bin/nvcc").string()));
+
     remove_tree(old); // As on a node that lacks it.
     const Outcome elsewhere =
         with_modules(system, "module load cuda/11.3 || echo refused$CUDA_HOME");
