@@ -54,13 +54,9 @@ public:
             for_libraries_.merge(components_needed_by(*order.kind));
         }
         const bool is_for_libraries_alone = !wishes_.libraries.empty() && selection.toolkit &&
-                                            wishes_.named.empty() && !wishes_.profile &&
-                                            !install_of(*selection.toolkit);
-        if (is_for_libraries_alone) {
-            warn_of_unmet_needs(*selection.toolkit);
-        }
+                                            wishes_.named.empty() && !wishes_.profile;
         const Version cuda = is_for_libraries_alone
-                                 ? selection.toolkit->version
+                                 ? provide_needs_of_libraries(*selection.toolkit)
                                  : provide_toolkit(toolkit_request(selection), selection);
         if (wishes_.with_compiler) {
             provide_compiler(cuda);
@@ -88,15 +84,33 @@ private:
         return std::nullopt;
     }
 
-    /// Nothing is added to a toolkit from elsewhere, and a library is no reason for a second copy.
-    void warn_of_unmet_needs(const Toolkit& toolkit) {
-        if (const Components lacking = lacking_components(toolkit, for_libraries_);
-            !lacking.empty()) {
-            plan_.warnings.push_back(
-                {fmt::format("the library needs {}, which {} lacks",
-                             join(short_names(lacking), ", "), describe(machine_, toolkit)),
-                 how_to_add(machine_, toolkit, lacking, supplies_.source)});
+    /// Adds what the libraries need to one of the store's toolkits, from that toolkit's own source.
+    /// Any other only gets a warning, since a library is no reason for a second copy of it. Returns
+    /// the toolkit's series.
+    Version provide_needs_of_libraries(const Toolkit& toolkit) {
+        const Components lacking = lacking_components(toolkit, for_libraries_);
+        if (lacking.empty()) {
+            return toolkit.version;
         }
+        std::string remedy = how_to_add(machine_, toolkit, lacking, supplies_.source);
+        if (install_of(toolkit)) {
+            take_lock();
+        }
+        if (const auto base = install_of(toolkit); base && base->source != run_file_source.name) {
+            Order order{.version = base->version, .components = with_needs(lacking), .base = base};
+            order.components.insert(base->components.begin(), base->components.end());
+            try {
+                plan_.recipes.push_back(toolkit_recipe(source_of(*base), order));
+                return toolkit.version;
+            } catch (const Error& error) {
+                remedy = fmt::format("{}; later, {}", error.what(), remedy);
+            }
+        }
+        plan_.warnings.push_back(
+            {fmt::format("the library needs {}, which {} lacks", join(short_names(lacking), ", "),
+                         describe(machine_, toolkit)),
+             remedy});
+        return toolkit.version;
     }
 
     Request toolkit_request(const Selection& selection) const {
@@ -169,7 +183,6 @@ private:
         order.components =
             components_of_profile(wishes_.profile.value_or(order.base ? "minimal" : "default"));
         order.components.insert(wanted.begin(), wanted.end());
-        order.components.insert(for_libraries_.begin(), for_libraries_.end());
         order.components = components_in_release(order.components, order.version);
         if (order.base) {
             order.components.insert(order.base->components.begin(), order.base->components.end());
@@ -200,7 +213,7 @@ private:
     Version provide_toolkit(const Request& request, const Selection& selection) {
         const Components wanted = wanted_components(request, selection);
         const auto present = present_toolkit(request, wanted);
-        const Order order = order_for(request, present, wanted);
+        Order order = order_for(request, present, wanted);
         const bool is_enough = present && !order.is_forced &&
                                (!order.base || order.base->components == order.components);
         // Another install may be bringing the same thing, or a killed one may have left its files.
@@ -211,11 +224,9 @@ private:
         if (is_enough) {
             plan_.present.push_back(describe(machine_, *present));
             toolkit_ = present;
-            if (!order.base) {
-                warn_of_unmet_needs(*present);
-            }
-            return present->version;
+            return provide_needs_of_libraries(*present);
         }
+        order.components.merge(with_needs(for_libraries_));
 
         const Source& source = source_for(order);
         if (order.base) {

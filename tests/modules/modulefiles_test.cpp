@@ -54,8 +54,7 @@ TEST_CASE_METHOD(Cluster,
               .out == variables["PATH"] + "|\n");
 
     remove_tree(old / "bin/nvcc"); // As on a node that has only the runtime.
-    const Outcome for_jobs =
-        with_modules(system, "module load cuda/11.3 && echo $CUDAENV_ACTIVE$CUDA_HOME");
+    const Outcome for_jobs = with_modules(system, "module load cuda/11.3 && echo $CUDA_HOME");
     CHECK_THAT(for_jobs.out, has("11.3"));
     CHECK_THAT(for_jobs.err, has("lacks " + (old / "bin/nvcc").string()));
 
