@@ -6,7 +6,11 @@
 namespace cudaenv {
 namespace {
 
-std::string action_of(const Recipe& recipe, bool is_dry) {
+std::string action_of(const Recipe& recipe, const Wishes& wishes) {
+    const bool is_dry = wishes.is_dry_run;
+    if (wishes.is_download_only) {
+        return (is_dry ? "Would download " : "Downloading ") + recipe.receipt.label();
+    }
     Components added = recipe.receipt.components;
     std::erase_if(added, [&](const std::string& each) { return recipe.order.has_already(each); });
     if (added == recipe.receipt.components) {
@@ -18,18 +22,18 @@ std::string action_of(const Recipe& recipe, bool is_dry) {
 }
 
 void announce_recipe(const Machine& machine, const Recipe& recipe, const Store& store,
-                     bool is_dry) {
+                     const Wishes& wishes) {
     std::vector<Strings> rows;
     std::uint64_t total = 0;
     for (const Part& part : recipe.parts) {
         rows.push_back({"", part.name, part.size > 0 ? size_text(part.size) : "size unknown"});
         total += part.is_local() ? 0 : part.size;
     }
-    say("{} from {}{}", action_of(recipe, is_dry), recipe.origin,
+    say("{} from {}{}", action_of(recipe, wishes), recipe.origin,
         total > 0 ? fmt::format(" ({}{} to download)", recipe.has_rough_sizes ? "about " : "",
                                 size_text(total))
                   : "");
-    if (is_dry) {
+    if (wishes.is_dry_run) {
         print(columns(rows));
         if (const Components& taken = recipe.receipt.components;
             recipe.receipt.source == "run-file") {
@@ -46,12 +50,13 @@ void announce_recipe(const Machine& machine, const Recipe& recipe, const Store& 
 
 } // namespace
 
-void announce(const Machine& machine, const InstallPlan& plan, const Store& store, bool is_dry) {
+void announce(const Machine& machine, const InstallPlan& plan, const Store& store,
+              const Wishes& wishes) {
     for (const std::string& what : plan.present) {
         say("{} is already here", what);
     }
     for (const Recipe& recipe : plan.recipes) {
-        announce_recipe(machine, recipe, store, is_dry);
+        announce_recipe(machine, recipe, store, wishes);
     }
     for (const Problem& warning : plan.warnings) {
         report(Severity::warning, warning);
@@ -72,6 +77,22 @@ Installed install_with_progress(Session& session, Supplies& supplies, const Reci
                {"interrupted, and nothing was left half installed", "the same command resumes"});
         throw;
     }
+}
+
+std::vector<Receipt> download_with_progress(const Machine& machine, Supplies& supplies,
+                                            const InstallPlan& plan) {
+    std::vector<Receipt> saved;
+    for (const Recipe& recipe : plan.recipes) {
+        saved.push_back(save_for_mirror(supplies, recipe, ProgressMeter().observer()));
+        say("Saved {} in {}", saved.back().label(), machine.display(supplies.store.directory()));
+    }
+    supplies.store.vacate();
+    return saved;
+}
+
+void say_how_to_use_mirror(const Store& store, const std::string& command) {
+    say("Copy that directory to the other machine, and run there:");
+    say("  {} --mirror {}", command, shell_word(store.directory().string()));
 }
 
 } // namespace cudaenv

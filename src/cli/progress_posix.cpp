@@ -33,7 +33,7 @@ ProgressMeter::~ProgressMeter() {
 Observer ProgressMeter::observer() {
     return {[this](const Progress& progress) { update(progress); },
             [this](const Part& part, std::string_view event) {
-                if (event == "unpacked" || !is_terminal(Stream::error)) {
+                if (event != "downloaded" || !is_terminal(Stream::error)) {
                     erase_line();
                     write_stream(Stream::error,
                                  fmt::format("  {} {}\n", event, printable(part.name)));

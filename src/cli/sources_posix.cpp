@@ -8,6 +8,16 @@ namespace cudaenv {
 Supplies supplies_for(const Session& session, const Arguments& arguments,
                       const StoreChoice& store) {
     auto url = arguments.value("--mirror");
+    if (url && !url->empty() && !contains(*url, "://")) {
+        const fs::path directory = session.machine().absolute(*url);
+        if (!is_folder(directory)) {
+            throw UsageError(
+                fmt::format("the mirror '{}' is not a directory, or an http, https or file URL",
+                            *url),
+                "check the path");
+        }
+        url = directory.string();
+    }
     for (const SettingsFile* settings : {&session.settings().user, &session.settings().site}) {
         if (!url && settings->failure) { // It may name a mirror, and the source must not change.
             throw Error(*settings->failure);
@@ -44,6 +54,16 @@ std::vector<StoreChoice> stores_for(const Session& session, const Arguments& arg
 }
 
 StoreChoice store_to_fill(const Session& session, const Arguments& arguments) {
+    if (const auto typed = arguments.value("--download-only")) {
+        const fs::path directory = session.machine().absolute(*typed);
+        if (typed->empty() || arguments.has("--prefix") || arguments.has("--check") ||
+            !Store(directory).everything().empty()) {
+            throw UsageError("--download-only takes a directory that holds no installs, and "
+                             "neither --prefix nor --check",
+                             "for example: --download-only cuda-mirror");
+        }
+        return {directory};
+    }
     const Settings& settings = session.settings();
     const auto& setting = settings.user.store ? settings.user.store : settings.site.store;
     if (setting && setting->failure && !arguments.has("--prefix")) {

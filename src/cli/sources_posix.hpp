@@ -19,7 +19,8 @@ Supplies supplies_for(const Session& session, const Arguments& arguments, const 
 /// the default one. Throws where there is none.
 std::vector<StoreChoice> stores_for(const Session& session, const Arguments& arguments);
 
-/// The first of those. The site's is passed over for a user who may not write to it.
+/// The directory of --download-only, or else the first of those. The site's is passed over for a
+/// user who may not write to it.
 StoreChoice store_to_fill(const Session& session, const Arguments& arguments);
 
 /// The file that a value names, unless it is a version or a source. Throws where that is missing.

@@ -3,16 +3,34 @@
 #include "core/file_operations.hpp"
 #include "find/layouts/layout.hpp"
 #include "install/arrange.hpp"
+#include "install/sources/packs.hpp"
 
 namespace cudaenv {
 namespace {
 
-void check_free_space(const Recipe& recipe, const Store& store) {
+/// A directory from --download-only has only the components that were asked for then.
+void require_parts(const Mirror& mirror, const Recipe& recipe) {
+    Strings lacking;
+    for (const Part& part : recipe.parts) {
+        if (const auto file = file_in_place(part, mirror);
+            file && !part.sha256.empty() && !path_exists(*file)) {
+            lacking.push_back(short_name(part.name));
+        }
+    }
+    if (!lacking.empty()) {
+        throw mirror_lacks(mirror, recipe.receipt, lacking);
+    }
+}
+
+void check_free_space(const Supplies& supplies, const Recipe& recipe, std::uint64_t growth) {
+    const Store& store = supplies.store;
     std::uint64_t needed = 0;
     for (const Part& part : recipe.parts) {
-        needed += part.size * source_of(recipe.receipt).growth;
-        const auto present = file_status(download_of(part, store.downloads()));
-        needed += part.size - std::min(part.size, present ? present->size : 0);
+        needed += part.size * growth;
+        if (part.sha256.empty() ? !part.is_local() : !file_in_place(part, supplies.mirror)) {
+            const auto present = file_status(download_of(part, store.downloads()));
+            needed += part.size - std::min(part.size, present ? present->size : 0);
+        }
     }
     FileErrorCode error;
     const std::uint64_t free = fs::space(store.directory(), error).available;
@@ -34,7 +52,8 @@ void require_whole(const Machine& machine, const fs::path& tree, const Recipe& r
         };
         lack = std::ranges::any_of(layout_of(tree).libraries_in({kind, 1}, tree), is_whole)
                    ? ""
-                   : fmt::format("no {} for Linux with its headers", recipe.receipt.label());
+                   : fmt::format("no {} for {} with its headers", recipe.receipt.label(),
+                                 is_windows ? "Windows" : "Linux");
     } else {
         try {
             const auto toolkit = read_toolkit(machine, tree);
@@ -49,10 +68,10 @@ void require_whole(const Machine& machine, const fs::path& tree, const Recipe& r
     }
 }
 
-Installed stage_and_commit(Supplies& supplies, const Recipe& recipe, const Observer& observer) {
-    Store& store = supplies.store;
+Receipt make_whole_tree(const Supplies& supplies, const Recipe& recipe, const Observer& observer) {
+    const Store& store = supplies.store;
     const fs::path tree = store.staging();
-    Receipt receipt = source_of(recipe.receipt).make(supplies, recipe, observer);
+    Receipt receipt = source_of(recipe).make(supplies, recipe, observer);
     // The earlier components stay, and so does whatever the user has put there.
     if (const auto earlier = store.installed_at(store.root_for(receipt));
         earlier && receipt.is_toolkit()) {
@@ -62,26 +81,90 @@ Installed stage_and_commit(Supplies& supplies, const Recipe& recipe, const Obser
     }
     require_whole(supplies.machine, tree, recipe);
     add_launchers(tree, receipt.components);
-    relocate(tree, tree, store.root_for(receipt));
+    return receipt;
+}
+
+/// Runs `work`, and leaves no staged files whatever happens.
+template <typename Work>
+auto with_staging(Store& store, Work work) {
+    try {
+        auto result = work();
+        store.discard_staging();
+        return result;
+    } catch (...) {
+        store.discard_staging();
+        throw;
+    }
+}
+
+void discard_downloads(const Store& store, const Recipe& recipe) {
     for (const Part& part : recipe.parts) {
-        if (!part.is_local() && !part.sha256.empty()) {
+        if (!part.sha256.empty()) {
             remove_tree(download_of(part, store.downloads()));
         }
     }
-    return store.commit(receipt);
+}
+
+/// Gives the store's directory the recipe's files, at the paths that they have on the mirror.
+void copy_from_mirror(const Supplies& supplies, const Recipe& recipe, const Observer& observer) {
+    const Store& store = supplies.store;
+    Recipe lacking = recipe;
+    std::erase_if(lacking.parts, [&](const Part& part) {
+        const fs::path file = store.directory() / part.path;
+        return path_exists(file) && sha256_of(file, {}) == part.sha256;
+    });
+    check_free_space(supplies, lacking, 0);
+    unpack_parts(supplies, lacking, {}, observer);
+    for (const Part& part : lacking.parts) {
+        const fs::path download = download_of(part, store.downloads());
+        const fs::path file = store.directory() / part.path;
+        if (const auto original = file_in_place(part, supplies.mirror)) {
+            remove_tree(download);
+            link_or_copy(real_path(*original).value_or(*original), download);
+        }
+        make_folders(file.parent_path());
+        if (!try_to_move(download, file)) {
+            throw file_error("write", file);
+        }
+    }
+    // A manifest comes last, so that it never promises what is not there yet.
+    for (const auto& [path, text] : recipe.manifests) {
+        replace_file(store.directory() / path, text);
+    }
 }
 
 } // namespace
 
 Installed carry_out(Supplies& supplies, const Recipe& recipe, const Observer& observer) {
-    supplies.store.root_for(recipe.receipt); // This throws now, rather than after the download.
-    check_free_space(recipe, supplies.store);
-    try {
-        return stage_and_commit(supplies, recipe, observer);
-    } catch (...) {
-        supplies.store.discard_staging();
-        throw;
-    }
+    Store& store = supplies.store;
+    store.root_for(recipe.receipt); // This throws now, rather than after the download.
+    require_parts(supplies.mirror, recipe);
+    check_free_space(supplies, recipe, source_of(recipe).growth);
+    return with_staging(store, [&] {
+        const Receipt receipt = make_whole_tree(supplies, recipe, observer);
+        relocate(store.staging(), store.staging(), store.root_for(receipt));
+        discard_downloads(store, recipe);
+        return store.commit(receipt);
+    });
+}
+
+Receipt save_for_mirror(Supplies& supplies, const Recipe& recipe, const Observer& observer) {
+    Store& store = supplies.store;
+    require_parts(supplies.mirror, recipe);
+    return with_staging(store, [&] {
+        if (source_of(recipe).is_on_mirror && !recipe.order.file) {
+            copy_from_mirror(supplies, recipe, observer);
+            return recipe.receipt;
+        }
+        if (const auto packed = intact_pack_in(store.directory(), recipe.receipt)) {
+            return *packed;
+        }
+        check_free_space(supplies, recipe, source_of(recipe).growth + 1);
+        Receipt receipt = make_whole_tree(supplies, recipe, observer);
+        pack_staged_tree(store, receipt);
+        discard_downloads(store, recipe);
+        return receipt;
+    });
 }
 
 void require_same_source(const Installed& installed, std::string_view source) {

@@ -2,7 +2,9 @@
 
 #include "compat/releases.hpp"
 #include "compat/sources.hpp"
+#include "install/sources/packs.hpp"
 #include "machine/hardware.hpp"
+#include "project/python.hpp"
 
 namespace cudaenv {
 namespace {
@@ -30,6 +32,40 @@ Error with_other_sources(const Error& error, std::string_view source, Strings ha
     return {error.what(),
             fmt::format("{}{}for {} from elsewhere, give --from {}", remedy,
                         remedy.empty() ? "" : "; ", label, join(having, " or --from "))};
+}
+
+/// The recipe that `plan` gives, or one for a pack on the mirror. A pack goes before conda or pip,
+/// which need a network, and after NVIDIA's own files.
+template <typename Plan>
+Recipe recipe_or_pack(const Supplies& supplies, const Source& source, const Receipt& wanted,
+                      const Order& order, Plan plan) {
+    std::optional<Error> failure;
+    if (source.is_on_mirror) {
+        try {
+            return plan();
+        } catch (const Error& error) {
+            failure = error;
+        }
+    }
+    std::optional<Error> lack;
+    for (const Pack& pack : packs_on(supplies.mirror)) {
+        if (!is_release_of(pack, wanted)) {
+            continue;
+        }
+        const Components lacking = lacking_in(pack, wanted);
+        if (lacking.empty()) {
+            return recipe_for(pack, supplies.mirror, order);
+        }
+        lack = mirror_lacks(supplies.mirror, pack.receipt, short_names(lacking));
+    }
+    if (failure) {
+        throw lack.value_or(*failure);
+    }
+    try {
+        return plan();
+    } catch (const Error& error) {
+        throw lack.value_or(error);
+    }
 }
 
 class Planner {
@@ -89,7 +125,7 @@ private:
     /// the toolkit's series.
     Version provide_needs_of_libraries(const Toolkit& toolkit) {
         const Components lacking = lacking_components(toolkit, for_libraries_);
-        if (lacking.empty()) {
+        if (lacking.empty() || wishes_.is_download_only) {
             return toolkit.version;
         }
         std::string remedy = how_to_add(machine_, toolkit, lacking, supplies_.source);
@@ -248,9 +284,21 @@ private:
         return recipe.receipt.version.first(2);
     }
 
+    /// Unless a source was named, a mirror's pack will do whatever it was made from.
+    std::string source_for_packs(const Source& source) const {
+        return wishes_.source || !source.is_on_mirror ? std::string(source.name) : "";
+    }
+
     Recipe toolkit_recipe(const Source& source, const Order& order) const {
         try {
-            return source.toolkit(supplies_, order);
+            const auto plan = [&] { return source.toolkit(supplies_, order); };
+            // An install from conda-forge by release 0.1.0 has another shape than a pack.
+            if (order.file || (order.base && is_conda_prefix(order.base->root))) {
+                return plan();
+            }
+            const std::string from = order.base ? order.base->source : source_for_packs(source);
+            return recipe_or_pack(supplies_, source,
+                                  {nullptr, order.version, from, order.components}, order, plan);
         } catch (const UsageError&) {
             throw;
         } catch (const Error& error) {
@@ -269,7 +317,16 @@ private:
         const CompilerChoice choice =
             choose_compiler(machine_, toolkit_.value_or(coming), session_.original(),
                             session_.select().preferences.host_compiler);
-        if (!choice.lacking_gcc) {
+        // The other machine is taken to be like this one, without what cudaenv installed here.
+        const bool is_installed =
+            choice.substitute &&
+            std::ranges::any_of(stores_of(machine_), [&](const fs::path& store) {
+                return is_within(choice.substitute->cxx, store);
+            });
+        const auto major = wishes_.is_download_only && is_installed
+                               ? std::optional(choice.substitute->major)
+                               : choice.lacking_gcc;
+        if (!major) {
             if (choice.unmet_pin) {
                 plan_.failures.push_back(*choice.unmet_pin);
             }
@@ -280,8 +337,7 @@ private:
             return;
         }
         try {
-            plan_.recipes.insert(plan_.recipes.begin(),
-                                 gcc_from_conda(supplies_, *choice.lacking_gcc));
+            plan_.recipes.insert(plan_.recipes.begin(), plan_gcc(supplies_, *major));
         } catch (const Error& error) {
             const Problem lack = choice.unmet_pin.value_or(choice.none_suits.value_or(Problem{}));
             plan_.failures.push_back(
@@ -321,7 +377,15 @@ private:
         } else {
             const Source& source = order.file ? library_file_source : named_source();
             try {
-                plan_.recipes.push_back(source.library(supplies_, order));
+                const auto plan = [&] { return source.library(supplies_, order); };
+                const Receipt wanted{order.kind,
+                                     order.version,
+                                     source_for_packs(source),
+                                     {},
+                                     library_build_for(order.cuda)};
+                plan_.recipes.push_back(
+                    order.file ? plan()
+                               : recipe_or_pack(supplies_, source, wanted, {order.cuda}, plan));
             } catch (const Error& error) {
                 throw with_other_sources(
                     error, source.name,
@@ -362,6 +426,12 @@ private:
 InstallPlan plan_install(Session& session, Supplies& supplies, const Wishes& wishes,
                          const std::function<void()>& on_wait) {
     return Planner(session, supplies, wishes, on_wait).run();
+}
+
+Recipe plan_gcc(const Supplies& supplies, int major) {
+    return recipe_or_pack(supplies, conda_forge_source,
+                          {.version = {{major}}, .source = "", .is_gcc = true}, {},
+                          [&] { return gcc_from_conda(supplies, major); });
 }
 
 Components components_needed_by(const Evidence& evidence) {

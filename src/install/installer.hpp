@@ -25,6 +25,8 @@ struct Wishes {
     bool with_compiler = false;
     bool is_forced = false;
     bool is_dry_run = false;
+    /// Whether it is all for another machine, and the store's directory is to be its mirror.
+    bool is_download_only = false;
     /// Whether only what is in the store counts as present, because it is for other people.
     bool counts_store_alone = false;
 };
@@ -44,6 +46,9 @@ struct InstallPlan {
 /// lacking, this locks the store, and calls `on_wait` if it has to wait for that.
 InstallPlan plan_install(Session& session, Supplies& supplies, const Wishes& wishes,
                          const std::function<void()>& on_wait);
+
+/// Plans a g++ of that major version, for a toolkit that refuses the system's.
+Recipe plan_gcc(const Supplies& supplies, int major);
 
 /// The components that the project's framework needs from a toolkit.
 Components components_needed_by(const Evidence& evidence);

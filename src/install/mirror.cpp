@@ -3,7 +3,6 @@
 #include "platform/files.hpp"
 
 #include <array>
-#include <csignal>
 #include <thread>
 
 namespace cudaenv {
@@ -12,7 +11,7 @@ namespace {
 // curl's exit codes.
 constexpr int http_error = 22;
 constexpr int write_error = 23;
-constexpr int no_such_file = 37;
+constexpr int killed_for_file_size = 128 + 25; // SIGXFSZ
 constexpr std::array certificate_errors{51, 60, 77};
 constexpr std::array hopeless_errors{1, 2, 3, 47, 63, 126};
 
@@ -49,17 +48,24 @@ std::string percent_decoded(std::string text) {
 } // namespace
 
 Mirror::Mirror(std::string url, Variables variables, std::chrono::seconds stall_limit)
-    : url_(url.starts_with('/') ? "file://" + percent_encoded(url)
-                                : replaced(std::move(url), " ", "%20")),
-      variables_(std::move(variables)), stall_limit_(stall_limit) {
-    if (!starts_with_any(url_, std::array{"https://", "http://", "file:///"})) {
-        throw UsageError(fmt::format("the mirror '{}' is not an http, https or file URL", shown()),
-                         fmt::format("it stands in for {}", nvidia_server));
+    : url_(replaced(url, " ", "%20")), variables_(std::move(variables)), stall_limit_(stall_limit) {
+    if (is_absolute_text(url)) {
+        directory_ = std::move(url);
+    } else if (std::string_view path = url_; consume(path, "file:///")) {
+        directory_ = (is_windows ? "" : "/") + percent_decoded(std::string(path));
+    } else if (!starts_with_any(url_, std::array{"https://", "http://"})) {
+        throw UsageError(
+            fmt::format("the mirror '{}' is not a directory, or an http, https or file URL",
+                        shown()),
+            fmt::format("it stands in for {}", nvidia_server));
     }
     url_.erase(url_.find_last_not_of('/') + 1);
 }
 
 std::string Mirror::shown(std::string_view path) const {
+    if (directory_) {
+        return path_text(path.empty() ? *directory_ : *directory_ / std::string(path));
+    }
     std::string url = url_;
     const std::size_t host = url.find("//") + 2;
     if (const std::size_t at = url.rfind('@', url.find('/', host));
@@ -69,7 +75,11 @@ std::string Mirror::shown(std::string_view path) const {
     return path.empty() ? url : fmt::format("{}/{}", url, path);
 }
 
-Invocation Mirror::curl(const std::string& path, const Strings& options) const {
+std::optional<fs::path> Mirror::local_file(const std::string& path) const {
+    return directory_ ? std::optional(*directory_ / path) : std::nullopt;
+}
+
+Invocation Mirror::curl(const Strings& paths, const Strings& options) const {
     const std::string seconds = std::to_string(stall_limit_.count());
     // Manifests are not signed, so a redirect must not give up TLS.
     Strings words{"curl",
@@ -85,15 +95,17 @@ Invocation Mirror::curl(const std::string& path, const Strings& options) const {
                   "--speed-limit",
                   "100",
                   "--speed-time",
-                  seconds,
-                  "--url",
-                  url_ + "/" + percent_encoded(path)};
+                  seconds};
+    for (const std::string& path : paths) {
+        words.insert(words.end(), {"--url", url_ + "/" + percent_encoded(path)});
+    }
     append(words, options);
-    return {words, variables_, {}};
+    // Windows also looks for programs in the working directory, which may be a stranger's project.
+    return {words, variables_, is_windows ? value_of(variables_, "SystemRoot") : ""};
 }
 
 Invocation Mirror::download(const std::string& path, const fs::path& file) const {
-    return curl(path, {"--continue-at", "-", "--output", file.string()});
+    return curl({path}, {"--continue-at", "-", "--output", file.string()});
 }
 
 Error Mirror::describe_failure(const std::string& path, const Completion& curl) const {
@@ -105,12 +117,12 @@ Error Mirror::describe_failure(const std::string& path, const Completion& curl) 
     const int code = curl.status == http_error
                          ? parse_number(reason.substr(reason.rfind(": ") + 2, 3)).value_or(0)
                          : 0;
-    if (code == 404 || code == 410 || curl.status == no_such_file) {
+    if (code == 404 || code == 410) {
         throw NotFound(
             cause,
             fmt::format("check that the mirror has that file; it stands in for {}", nvidia_server));
     }
-    if (curl.status == write_error || curl.status == 128 + SIGXFSZ) {
+    if (curl.status == write_error || curl.status == killed_for_file_size) {
         throw Error(cause, "the disk may be full: free some space, and run the same command again");
     }
     if (is_one_of(curl.status, certificate_errors)) {
@@ -125,9 +137,17 @@ Error Mirror::describe_failure(const std::string& path, const Completion& curl) 
 }
 
 std::string Mirror::read(const std::string& path) const {
+    if (directory_) {
+        if (const auto text = try_to_read(path)) {
+            return *text;
+        }
+        throw NotFound(fmt::format("cannot read {}", shown(is_folder(*directory_) ? path : "")),
+                       "see what the mirror has: cudaenv list --remote --mirror " +
+                           shell_word(shown()));
+    }
     for (int failures = 1;; ++failures) {
         const Completion answer =
-            run_captured(curl(path, {"--max-filesize", "8000000"}), stall_limit_ * 10);
+            run_captured(curl({path}, {"--max-filesize", "8000000"}), stall_limit_ * 10);
         if (answer.succeeded()) {
             return answer.output;
         }
@@ -140,17 +160,56 @@ std::string Mirror::read(const std::string& path) const {
     }
 }
 
-std::string Mirror::list(const std::string& directory) const {
-    if (std::string_view path = url_; consume(path, "file://")) {
-        return join(names_in(fs::path(percent_decoded(std::string(path))) / directory), " ");
+std::optional<std::string> Mirror::try_to_read(const std::string& path) const {
+    if (directory_) {
+        return read_head(*directory_ / path, 8'000'000);
     }
-    const Completion answer = run_captured(curl(directory + "/", {}), stall_limit_);
+    const Completion answer =
+        run_captured(curl({path}, {"--max-filesize", "8000000"}), stall_limit_);
+    return answer.succeeded() ? std::optional(answer.output) : std::nullopt;
+}
+
+Strings Mirror::present_among(const Strings& paths) const {
+    Strings present;
+    if (directory_ || paths.empty()) {
+        std::ranges::copy_if(paths, std::back_inserter(present), [&](const std::string& path) {
+            return path_exists(local_file(path).value_or(""));
+        });
+        return present;
+    }
+    const Completion answer = run_captured(
+        curl(paths, {"--head", "--write-out", "\\nstatus %{http_code}\\n"}), stall_limit_);
+    Strings statuses;
+    for (std::string_view line : split(answer.output, '\n')) {
+        if (consume(line, "status ")) {
+            statuses.emplace_back(line);
+        }
+    }
+    for (std::size_t at = 0; at < paths.size(); ++at) {
+        if (at >= statuses.size() || statuses[at] == "000" || statuses[at] == "401") {
+            throw describe_failure(paths[at], answer);
+        }
+        if (statuses[at] == "200") {
+            present.push_back(paths[at]);
+        }
+    }
+    return present;
+}
+
+std::string Mirror::list(const std::string& directory) const {
+    if (directory_) {
+        return join(names_in(*directory_ / directory), " ");
+    }
+    const Completion answer = run_captured(curl({directory + "/"}, {}), stall_limit_);
     return answer.succeeded() ? answer.output : "";
 }
 
 std::uint64_t Mirror::size_of(const std::string& path) const {
+    if (directory_) {
+        return file_status(*directory_ / path).value_or(FileStatus{}).size;
+    }
     constexpr std::string_view field = "content-length:";
-    const Completion answer = run_captured(curl(path, {"--head"}), stall_limit_);
+    const Completion answer = run_captured(curl({path}, {"--head"}), stall_limit_);
     const std::string head = lower(answer.output);
     const std::size_t at = head.rfind(field);
     if (!answer.succeeded() || at == std::string::npos ||

@@ -14,7 +14,8 @@ public:
     using Error::Error;
 };
 
-/// NVIDIA's server or a copy of it, reached through the curl program. Paths are relative to it.
+/// NVIDIA's server or a copy of it, reached through the curl program, or read in place where it
+/// is a directory. Paths are relative to it.
 class Mirror {
 public:
     /// `url` is http, https or file, or an absolute path. Throws `UsageError`.
@@ -23,8 +24,16 @@ public:
     /// Without any password.
     std::string shown(std::string_view path = "") const;
 
+    bool is_nvidias() const { return url_ == nvidia_server; }
+    /// The file itself, where the mirror is a directory.
+    std::optional<fs::path> local_file(const std::string& path) const;
+
     /// A small file. Throws.
     std::string read(const std::string& path) const;
+    /// The same in one attempt, for a file that few mirrors have.
+    std::optional<std::string> try_to_read(const std::string& path) const;
+    /// Those of the files that it has. Throws where it does not answer.
+    Strings present_among(const Strings& paths) const;
     /// Text with the names in a directory. Empty where the server does not list it.
     std::string list(const std::string& directory) const;
     /// Zero where the server does not say.
@@ -36,9 +45,10 @@ public:
     Error describe_failure(const std::string& path, const Completion& curl) const;
 
 private:
-    Invocation curl(const std::string& path, const Strings& options) const;
+    Invocation curl(const Strings& paths, const Strings& options) const;
 
     std::string url_;
+    std::optional<fs::path> directory_;
     Variables variables_;
     std::chrono::seconds stall_limit_;
 };

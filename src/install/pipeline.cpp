@@ -18,9 +18,10 @@ public:
     enum class Step { waiting, downloading, downloaded, unpacking, done };
 
     Job(const Part& part, const Mirror& mirror, const fs::path& downloads)
-        : part_(part), mirror_(mirror), file_(download_of(part, downloads)),
-          step_(part.is_local() ? Step::downloaded : Step::waiting),
-          is_resumed_(!part.is_local() && path_exists(file_)) {}
+        : part_(part), mirror_(mirror), is_in_place_(file_in_place(part, mirror).has_value()),
+          file_(file_in_place(part, mirror).value_or(download_of(part, downloads))),
+          step_(is_in_place_ ? Step::downloaded : Step::waiting),
+          is_resumed_(!is_in_place_ && path_exists(file_)) {}
     ~Job() { reading_.is_cancelled = true; } // Then the future waits for its thread.
     Job(const Job&) = delete;
     Job& operator=(const Job&) = delete;
@@ -37,6 +38,7 @@ public:
             return verify_and_unpack(placement, tree);
         });
         step_ = Step::unpacking;
+        last_event_ = placement ? "unpacked" : "verified";
     }
 
     void advance(const Observer& observer) {
@@ -50,7 +52,7 @@ public:
                 return;
             }
             step_ = Step::done;
-            observer.on_event(part_, "unpacked");
+            observer.on_event(part_, last_event_);
         }
     }
 
@@ -67,7 +69,7 @@ private:
     std::string verify_and_unpack(const PartPlacement& placement, StagedTree& tree) {
         std::string sum = part_.sha256.empty() ? "" : sha256_of(file_, reading_);
         try {
-            if (sum == part_.sha256) {
+            if (sum == part_.sha256 && placement) {
                 unpack(
                     file_, [&](Strings entry) { return placement(part_, std::move(entry)); }, tree,
                     reading_);
@@ -81,7 +83,7 @@ private:
 
     void reject(const std::string& sum) {
         const auto page = web_page_instead(shown(), read_head(file_, 256).value_or(""));
-        if (!part_.is_local()) {
+        if (!is_in_place_) {
             remove_tree(file_);
         }
         if (std::exchange(is_resumed_, false)) { // The fault may be in what an earlier run left.
@@ -96,9 +98,11 @@ private:
 
     const Part& part_;
     const Mirror& mirror_;
+    bool is_in_place_;
     fs::path file_;
     Step step_;
     bool is_resumed_;
+    std::string_view last_event_;
     std::optional<Download> download_;
     Reading reading_;
     std::future<std::string> unpacking_;
@@ -106,8 +110,8 @@ private:
 
 } // namespace
 
-fs::path download_of(const Part& part, const fs::path& downloads) {
-    return part.is_local() ? fs::path(part.path) : downloads / part.sha256;
+std::optional<fs::path> file_in_place(const Part& part, const Mirror& mirror) {
+    return part.is_local() ? std::optional<fs::path>(part.path) : mirror.local_file(part.path);
 }
 
 void gather_parts(const std::vector<Part>& parts, const Mirror& mirror, const fs::path& downloads,

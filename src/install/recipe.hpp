@@ -51,7 +51,7 @@ struct Part {
     /// Only a file that the user gave may have no sum.
     std::string sha256 = {};
 
-    bool is_local() const { return path.starts_with('/'); }
+    bool is_local() const { return is_absolute_text(path); }
 };
 
 /// How to get one toolkit or one library. It is plain data, and making one changes nothing.
@@ -69,6 +69,10 @@ struct Recipe {
     Strings specs = {};
     /// Whether the sizes are only those of another release.
     bool has_rough_sizes = false;
+    /// The files that a copy of the mirror needs besides the parts, by their paths.
+    std::map<std::string, std::string> manifests = {};
+    /// Whether its one part is a whole install, which --download-only packed.
+    bool is_packed = false;
 };
 
 /// A version that `install` can get.
@@ -78,6 +82,8 @@ struct Offer {
     Version version;
     /// The name that `list --remote` shows for where it comes from.
     std::string source;
+
+    bool operator==(const Offer&) const = default;
 };
 
 } // namespace cudaenv

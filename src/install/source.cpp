@@ -12,6 +12,10 @@ const Source& source_of(const Receipt& receipt) {
     return archives_source;
 }
 
+const Source& source_of(const Recipe& recipe) {
+    return recipe.is_packed ? packs_source : source_of(recipe.receipt);
+}
+
 std::vector<const Source*> sources_named(const std::string& name) {
     if (name == archives_source.name) {
         return {&archives_source, &run_file_source};
@@ -57,6 +61,18 @@ void require_named(const Order& order, const Components& offered, const Receipt&
                         "leave it out of --with, or of the pin's components");
         }
     }
+}
+
+Error mirror_lacks(const Mirror& mirror, const Receipt& release, const Strings& names) {
+    const std::string download =
+        "where there is a network, add --download-only DIR to this command";
+    if (!release.is_toolkit()) {
+        return {fmt::format("{} lacks the archive of {}", mirror.shown(), release.label()),
+                download};
+    }
+    return {fmt::format("{} has {}, but not its {}", mirror.shown(), release.label(),
+                        join(names, ", ")),
+            "give the --profile and --with that it was downloaded with; or, " + download};
 }
 
 void declare_release(const fs::path& tree, const Version& release,

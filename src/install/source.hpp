@@ -30,20 +30,24 @@ struct Source {
     std::vector<Offer> (*offers)(const Supplies&, std::vector<Problem>& notes) = nullptr;
     /// How many times its own size a download takes once it is unpacked.
     std::uint64_t growth = 3;
+    /// Whether its files are those of NVIDIA's server, so that a mirror can hold them as they are.
+    bool is_on_mirror = false;
 };
 
 extern const Source archives_source;
 extern const Source conda_forge_source;
 extern const Source library_file_source;
+extern const Source packs_source;
 extern const Source pypi_source;
 extern const Source run_file_source;
 
 const Source& source_of(const Receipt& receipt);
+const Source& source_of(const Recipe& recipe);
 
 /// The sources behind a name that --from takes. Throws `UsageError`.
 std::vector<const Source*> sources_named(const std::string& name);
 
-/// Plans a g++ of that major version from conda-forge, for a toolkit that refuses the system's.
+/// Plans a g++ of that major version.
 Recipe gcc_from_conda(const Supplies& supplies, int major);
 
 // What the sources share.
@@ -63,12 +67,18 @@ void unpack_parts(const Supplies& supplies, const Recipe& recipe, const PartPlac
 /// Throws for a component that the order names and the release does not have.
 void require_named(const Order& order, const Components& offered, const Receipt& release);
 
+/// The error for a mirror that has a release, but not those components of it.
+Error mirror_lacks(const Mirror& mirror, const Receipt& release, const Strings& names);
+
 /// Writes the version.json that NVIDIA's installer would have written.
 void declare_release(const fs::path& tree, const Version& release,
                      const std::optional<Version>& nvcc);
 
 /// Makes the whole thing, or throws and leaves only downloads to resume. The store must be locked.
 Installed carry_out(Supplies& supplies, const Recipe& recipe, const Observer& observer);
+
+/// The same, but it installs nothing: the store's directory becomes a mirror that has the thing.
+Receipt save_for_mirror(Supplies& supplies, const Recipe& recipe, const Observer& observer);
 
 /// Throws unless `source` is the one that an install came from.
 void require_same_source(const Installed& installed, std::string_view source);

@@ -1,8 +1,6 @@
 #include "install/staged_tree.hpp"
 
-#include "platform/descriptor_posix.hpp"
-
-#include <fcntl.h>
+#include "platform/descriptor.hpp"
 
 namespace cudaenv {
 namespace {
@@ -62,8 +60,7 @@ void StagedTree::add_file(const std::string& name, FileMode mode,
                           const std::function<std::string_view()>& next) {
     std::unique_lock guard(mutex_);
     const fs::path path = make_room_for(name);
-    Descriptor file(::open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
-                           mode == FileMode::program ? 0755 : 0644));
+    Descriptor file(create_new(path, mode));
     if (!file) {
         throw file_error("create", path);
     }

@@ -145,6 +145,12 @@ void Store::remove(const Installed& installed) {
     discard_staging();
 }
 
+void Store::vacate() {
+    remove_tree(cache());
+    lock_.reset();
+    remove_tree(directory_ / store_work_name);
+}
+
 std::map<fs::path, fs::path> Store::wrong_series_links() const {
     std::map<fs::path, fs::path> wanted;
     for (const Installed& each : installed(nullptr)) {

@@ -46,6 +46,8 @@ public:
     Installed commit(Receipt receipt);
     void discard_staging();
     void remove(const Installed& installed);
+    /// Unlocks it and removes its working files, for a directory that was only a mirror.
+    void vacate();
 
 private:
     fs::path folder_for(const LibraryKind* library) const;

@@ -1,6 +1,6 @@
 #include "install/unpack.hpp"
 
-#include "platform/descriptor_posix.hpp"
+#include "platform/descriptor.hpp"
 
 #include <array>
 #include <cstring>
@@ -61,6 +61,7 @@ public:
         archive_read_support_filter_gzip(archive_.get());
         archive_read_support_filter_xz(archive_.get());
         archive_read_support_format_tar(archive_.get());
+        archive_read_support_format_cpio(archive_.get());
         check(archive_read_open_fd(archive_.get(), file_.get(), piece_size));
     }
 

@@ -1,5 +1,7 @@
 #include "platform/files.hpp"
 
+#include "platform/descriptor.hpp"
+
 #include <cstring>
 
 namespace cudaenv {
@@ -46,6 +48,22 @@ std::string read_file(const fs::path& path, std::size_t limit) {
         throw unreadable(std::strerror(errno));
     }
     return std::move(*bytes);
+}
+
+void read_in_pieces(const fs::path& file, const std::function<void(std::string_view)>& take) {
+    const Descriptor input(open_to_read(file));
+    if (!input) {
+        throw file_error("read", file);
+    }
+    constexpr unsigned piece_size = 256 << 10;
+    std::string buffer(piece_size, '\0');
+    for (ssize_t count = 0; (count = ::read(input.get(), buffer.data(), piece_size)) != 0;) {
+        if (count > 0) {
+            take({buffer.data(), static_cast<std::size_t>(count)});
+        } else if (errno != EINTR) {
+            throw file_error("read", file);
+        }
+    }
 }
 
 fs::path hidden_sibling(const fs::path& path, std::string_view suffix) {

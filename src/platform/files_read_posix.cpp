@@ -1,7 +1,7 @@
 #include "platform/files_posix.hpp"
 
 #include "core/file_operations.hpp"
-#include "platform/descriptor_posix.hpp"
+#include "platform/descriptor.hpp"
 
 #include <array>
 #include <climits>
@@ -67,6 +67,10 @@ std::optional<std::string> read_bytes(const fs::path& path, std::uint64_t offset
 }
 
 } // namespace
+
+int open_to_read(const fs::path& file) {
+    return ::open(file.c_str(), O_RDONLY | O_CLOEXEC);
+}
 
 std::optional<FileStatus> file_status(const fs::path& path) {
     struct stat status{};

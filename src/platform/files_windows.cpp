@@ -1,9 +1,13 @@
 #include "platform/files.hpp"
 
 #include "platform/api_windows.hpp"
+#include "platform/descriptor.hpp"
 
 #include <chrono>
 #include <thread>
+
+#include <fcntl.h>
+#include <sys/stat.h>
 
 namespace cudaenv {
 namespace {
@@ -68,6 +72,15 @@ std::string unique_suffix() {
 }
 
 } // namespace
+
+int open_to_read(const fs::path& file) {
+    return ::_wopen(file.c_str(), _O_RDONLY | _O_BINARY | _O_NOINHERIT);
+}
+
+int create_new(const fs::path& file, FileMode /*mode*/) {
+    return ::_wopen(file.c_str(), _O_WRONLY | _O_CREAT | _O_EXCL | _O_BINARY | _O_NOINHERIT,
+                    _S_IREAD | _S_IWRITE);
+}
 
 std::optional<FileStatus> file_status(const fs::path& path) {
     return status_of(path, true);

@@ -2,7 +2,7 @@
 
 #include "core/error.hpp"
 #include "core/file_operations.hpp"
-#include "platform/descriptor_posix.hpp"
+#include "platform/descriptor.hpp"
 
 #include <chrono>
 #include <cstdio>
@@ -64,6 +64,11 @@ int open_lock(const fs::path& path) {
 }
 
 } // namespace
+
+int create_new(const fs::path& file, FileMode mode) {
+    return ::open(file.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
+                  mode == FileMode::program ? 0755 : 0644);
+}
 
 void write_new_file(const fs::path& path, std::string_view content, FileMode mode) {
     const Descriptor file(::open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,

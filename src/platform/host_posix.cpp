@@ -1,7 +1,7 @@
 #include "platform/host.hpp"
 
 #include "core/file_operations.hpp"
-#include "platform/descriptor_posix.hpp"
+#include "platform/descriptor.hpp"
 #include "platform/files_posix.hpp"
 
 #include <sys/auxv.h>

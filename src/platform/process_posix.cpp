@@ -1,7 +1,7 @@
 #include "platform/process.hpp"
 
 #include "core/error.hpp"
-#include "platform/descriptor_posix.hpp"
+#include "platform/descriptor.hpp"
 #include "platform/files.hpp"
 
 #include <array>

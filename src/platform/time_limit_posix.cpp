@@ -1,6 +1,6 @@
 #include "platform/process.hpp"
 
-#include "platform/descriptor_posix.hpp"
+#include "platform/descriptor.hpp"
 #include "platform/files.hpp"
 #include "platform/files_posix.hpp"
 #include "platform/host.hpp"

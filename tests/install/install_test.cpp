@@ -168,21 +168,30 @@ TEST_CASE_METHOD(Mirrored, "install: a bad argument stops it before any download
     CHECK(server.offsets("archive").empty());
 }
 
-TEST_CASE_METHOD(Mirrored,
-                 "install: list --remote shows the mirror's releases, or else the known ones") {
+TEST_CASE_METHOD(Mirrored, "install: list --remote shows only what the mirror has") {
     publish_fake_toolkit("12.10.0");
     publish_fake_toolkit("12.9.1");
     write(served / "cuda/redist/redistrib_11.3.1.json", "{}"); // It exists, and has no compiler.
-    const auto toolkits = json({"list", "--remote"})["toolkits"];
-    CHECK(toolkits[0]["version"] == "12.10.0");
-    CHECK(toolkits[2] == nlohmann::json{{"version", "11.4.1"}, {"source", "run-file"}});
-    server.inject("redist/", {WebServer::Fault::not_found, WebServer::Fault::not_found,
-                              WebServer::Fault::not_found});
-    const Outcome known = cudaenv({"list", "--remote"});
-    CHECK_THAT(known.out, has("12.4.1 12.4.0"));
-    CHECK_THAT(known.err, has("gave no list"));
+    write(served / "cuda/11.3.1/local_installers/cuda_11.3.1_465.19.01_linux.run", "#!");
+    const auto offered = [&](const std::string& mirror) {
+        const auto listed = json({"list", "--remote", "--mirror", mirror});
+        CHECK(listed["cudnn"].empty());
+        Strings versions;
+        for (const auto& each : listed["toolkits"]) {
+            versions.push_back(each["version"]);
+        }
+        return join(versions, " ");
+    };
+    CHECK(offered(server.url()) == "12.10.0 12.9.1 11.3.1");
+    // A server that lists no directory is asked for each release that is known.
+    server.inject("redist/", {WebServer::Fault::not_found});
+    CHECK(offered(server.url()) == "12.9.1 11.3.1");
+    server.inject("redist/", {WebServer::Fault::not_found});
     CHECK_THAT(cudaenv({"install", "12.9", "--dry-run"}).out,
                has("CUDA 12.9.1")); // Past 12.9.2, which it lacks.
+    shell(fmt::format("rm {}/cuda/redist/cuda_nvcc/*12.9.1*", served));
+    CHECK(offered(served.string()) == "12.10.0 11.3.1");
+    CHECK(cudaenv({"list", "--remote", "--mirror", "no-such-directory"}).status == 2);
 }
 
 TEST_CASE_METHOD(Mirrored, "install: open shells follow it, and a terminal shows progress") {

@@ -1,7 +1,7 @@
 #include "support/terminal.hpp"
 
 #include "emit/shell.hpp"
-#include "platform/descriptor_posix.hpp"
+#include "platform/descriptor.hpp"
 #include "platform/process.hpp"
 #include "support/respelling.hpp"
 

@@ -1,5 +1,5 @@
 #include "support/web_server.hpp"
-#include "platform/descriptor_posix.hpp"
+#include "platform/descriptor.hpp"
 
 #include <array>
 

@@ -29,7 +29,10 @@ Command install_command() {
           Completes::component},
 
          {"--from", "SOURCE", "nvidia, conda-forge, pypi or a .run file", Completes::source},
-         {"--mirror", "URL", "a copy of NVIDIA's server: http, https or file"},
+         {"--mirror", "URL", "a copy of NVIDIA's server, or a directory from --download-only"},
+         {"--download-only", "DIR",
+          "install nothing, and make DIR a mirror for a machine with no network",
+          Completes::directory},
          {"--sha256", "SUM", "the sum that a .run file or a library's file must have"},
          {"--prefix", "DIR", "install into this directory, for every user", Completes::directory},
          {"--timeout", "SECONDS", "how long a download may stall; by default, 60"},

@@ -114,7 +114,28 @@ Wishes wishes_in(const Machine& machine, const Arguments& arguments) {
     }
     wishes.is_forced = arguments.has("--force");
     wishes.is_dry_run = arguments.has("--dry-run");
+    wishes.is_download_only = arguments.has("--download-only");
     return wishes;
+}
+
+/// The command that installs exactly what was saved.
+std::string command_for(const std::vector<Receipt>& saved, const Wishes& wishes) {
+    std::string command = "cudaenv install";
+    for (const Receipt& each : saved) {
+        if (each.library != nullptr) {
+            command += fmt::format(" --{} {}", each.library->key, each.version.text());
+            continue;
+        }
+        const std::string profile = wishes.profile.value_or("default");
+        Components more = each.components;
+        for (const std::string& component :
+             with_needs(components_in_release(components_of_profile(profile), each.version))) {
+            more.erase(component);
+        }
+        command += " " + each.version.text() + (wishes.profile ? " --profile " + profile : "") +
+                   (more.empty() ? "" : " --with " + join(short_names(more), ","));
+    }
+    return command;
 }
 
 } // namespace
@@ -125,18 +146,27 @@ int run_install(Session& session, const Arguments& arguments) {
     Wishes wishes = wishes_in(machine, arguments);
     const Evidence evidence =
         Evidence::read(machine, session.project(), session.original(), Platform::of(false));
-    wishes.counts_store_alone = supplies.store.is_for_all();
+    wishes.counts_store_alone = supplies.store.is_for_all() || wishes.is_download_only;
     wishes.needed = arguments.has("--prefix") ? Components{} : components_needed_by(evidence);
 
     const InstallPlan plan =
         plan_install(session, supplies, wishes, [&] { report_wait(machine, supplies.store); });
-    announce(machine, plan, supplies.store, wishes.is_dry_run);
+    announce(machine, plan, supplies.store, wishes);
+    int status = plan.failures.empty() ? exit_done : exit_failed;
+    if (wishes.is_download_only) {
+        if (!wishes.is_dry_run) {
+            const std::vector<Receipt> saved = download_with_progress(machine, supplies, plan);
+            if (!saved.empty()) {
+                say_how_to_use_mirror(supplies.store, command_for(saved, wishes));
+            }
+        }
+        return status;
+    }
     for (const Recipe& recipe : plan.recipes) {
         if (recipe.receipt.is_toolkit()) {
             report_obstacle(machine, recipe.receipt.version);
         }
     }
-    int status = plan.failures.empty() ? exit_done : exit_failed;
     for (const Recipe& recipe : wishes.is_dry_run ? std::vector<Recipe>{} : plan.recipes) {
         try {
             const Installed installed = install_with_progress(session, supplies, recipe);

@@ -2,6 +2,7 @@
 #include "cli/common.hpp"
 #include "cli/json.hpp"
 #include "cli/sources_posix.hpp"
+#include "install/sources/packs.hpp"
 
 namespace cudaenv {
 
@@ -9,9 +10,28 @@ int list_remote(Session& session, const Arguments& arguments) {
     const Supplies supplies = supplies_for(session, arguments, {});
     std::vector<Offer> offers;
     std::vector<Problem> notes;
-    for (const Source* source :
-         sources_named(arguments.value("--from").value_or(supplies.source))) {
-        append(offers, source->offers(supplies, notes));
+    const std::vector<const Source*> sources =
+        sources_named(arguments.value("--from").value_or(supplies.source));
+    const bool is_on_mirror = sources.front()->is_on_mirror;
+    std::vector<Offer> packed;
+    for (const Pack& pack : is_on_mirror || arguments.has("--mirror") ? packs_on(supplies.mirror)
+                                                                      : std::vector<Pack>{}) {
+        const Offer offer{pack.receipt.library, pack.receipt.version, pack.receipt.source};
+        if (!pack.receipt.is_gcc && !is_one_of(offer, packed) &&
+            (!arguments.has("--from") || offer.source == sources.front()->name)) {
+            packed.push_back(offer);
+        }
+    }
+    // A machine that has a mirror of packs may have no way to conda-forge or PyPI.
+    if (is_on_mirror || packed.empty()) {
+        for (const Source* source : sources) {
+            append(offers, source->offers(supplies, notes));
+        }
+    }
+    append(offers, packed);
+    if (offers.empty()) {
+        notes.push_back(
+            {fmt::format("{} has nothing for this system", supplies.mirror.shown()), ""});
     }
     std::ranges::stable_partition(offers,
                                   [](const Offer& each) { return each.library == nullptr; });

@@ -78,24 +78,33 @@ bool get_lacking(Session& session, const Goal& goal, const Arguments& arguments)
     wishes.needed = goal.needed;
     wishes.run_file = typed_file(machine, arguments.value("--from").value_or(""));
     wishes.source = wishes.run_file ? std::nullopt : arguments.value("--from");
-    wishes.with_compiler = true;
+    wishes.with_compiler = !is_windows;
+    wishes.is_download_only = wishes.counts_store_alone = arguments.has("--download-only");
     wishes.is_dry_run = arguments.has("--dry-run");
     const auto on_wait = [&] { report_wait(machine, supplies.store); };
     InstallPlan plan = plan_install(session, supplies, wishes, on_wait);
     // Without one part the result could not be proven, so nothing is downloaded.
     plan.recipes.resize(plan.failures.empty() || wishes.is_dry_run ? plan.recipes.size() : 0);
-    announce(machine, plan, supplies.store, wishes.is_dry_run);
+    announce(machine, plan, supplies.store, wishes);
     if (wishes.is_dry_run || !plan.failures.empty()) {
         return plan.failures.empty();
     }
-
+    if (wishes.is_download_only) {
+        download_with_progress(machine, supplies, plan);
+        // Without a pin, another driver could lead to another CUDA.
+        say_how_to_use_mirror(
+            supplies.store,
+            goal.decision ? fmt::format("cudaenv use {} --force && cudaenv sync", goal.cuda.text())
+                          : "cudaenv sync");
+        return true;
+    }
     for (const Recipe& recipe : plan.recipes) {
         install_with_progress(session, supplies, recipe);
     }
     // Only the toolkit's own header tells for sure which compilers it takes.
     if (const auto major = session.resolve().compiler.lacking_gcc) {
-        plan = {.present = {}, .recipes = {gcc_from_conda(supplies, *major)}, .failures = {}};
-        announce(machine, plan, supplies.store, false);
+        plan = {.present = {}, .recipes = {plan_gcc(supplies, *major)}, .failures = {}};
+        announce(machine, plan, supplies.store, wishes);
         install_with_progress(session, supplies, plan.recipes.front());
     }
     return true;
@@ -227,6 +236,9 @@ int run_sync(Session& session, const Arguments& arguments) {
     if (const auto problem =
             series ? untargetable(stack.preferences.architectures, *series) : std::nullopt) {
         throw Error(*problem);
+    }
+    if (arguments.has("--download-only")) {
+        return get_lacking(session, goal, arguments) ? exit_done : exit_failed;
     }
     return arguments.has("--check") ? check_goal(session, goal, stack, arguments.has("--exact"))
                                     : reach_goal(session, goal, stack, arguments);

@@ -60,10 +60,11 @@ std::vector<Release> releases_among(Strings labels, const LibraryKind* library) 
     return releases;
 }
 
-JsonFile read_manifest(const Mirror& mirror, const LibraryKind* library, const Release& release) {
-    const std::string path =
-        fmt::format("{}/redistrib_{}.json", redist_directory(library), release.label);
-    const std::string text = mirror.read(path);
+std::string manifest_path(const LibraryKind* library, const Release& release) {
+    return fmt::format("{}/redistrib_{}.json", redist_directory(library), release.label);
+}
+
+JsonFile parse_manifest(const Mirror& mirror, const std::string& path, const std::string& text) {
     if (auto manifest = JsonFile::parse(text)) {
         return *manifest;
     }
@@ -85,7 +86,10 @@ std::optional<Recipe> from_newest(const Mirror& mirror, const LibraryKind* libra
     bool has_any = false;
     for (const Release& release : releases) {
         try {
-            if (auto recipe = plan(release, read_manifest(mirror, library, release))) {
+            const std::string path = manifest_path(library, release);
+            const std::string text = mirror.read(path);
+            if (auto recipe = plan(release, parse_manifest(mirror, path, text))) {
+                recipe->manifests[path] = text;
                 return recipe;
             }
             has_any = true;
@@ -106,7 +110,7 @@ std::optional<Part> part_at(const JsonFile& manifest, const std::string& place,
     if (path.empty()) {
         return std::nullopt;
     }
-    if (!is_sha256(sum) || is_one_of("..", split(path, '/'))) {
+    if (!is_sha256(sum) || is_one_of("..", words_in(path, "/\\"))) {
         throw Error(fmt::format("the manifest has no valid path and SHA-256 for {}", component),
                     "copy it to the mirror again");
     }
@@ -228,29 +232,77 @@ Receipt make_from_archives(const Supplies& supplies, const Recipe& recipe,
     return recipe.receipt;
 }
 
+/// Whether a directory that is a mirror has the compiler's or the library's archive for this
+/// system.
+bool has_archive(const Supplies& supplies, const LibraryKind* library, const Release& release) {
+    const Mirror& mirror = supplies.mirror;
+    const auto manifest =
+        JsonFile::parse(mirror.try_to_read(manifest_path(library, release)).value_or(""));
+    if (!manifest) {
+        return false;
+    }
+    const std::string place =
+        library != nullptr
+            ? fmt::format("/{}/{}", (*library)["redist_key"], platform_for(supplies, {}))
+            : "/cuda_nvcc/" + platform_for(supplies, release.version);
+    Strings paths{manifest->text(place + "/relative_path")};
+    for (const std::string& variant : manifest->keys(place)) {
+        paths.push_back(manifest->text(fmt::format("{}/{}/relative_path", place, variant)));
+    }
+    return std::ranges::any_of(paths, [&](const std::string& path) {
+        return !path.empty() && mirror.size_of(redist_directory(library) + "/" + path) > 0;
+    });
+}
+
+/// The releases on a mirror that is not NVIDIA's. One that lists no files is asked for each that is
+/// known to exist.
+std::vector<Release> releases_on_mirror(const Supplies& supplies, const LibraryKind* library) {
+    const Strings labels = listed_labels(supplies.mirror, library);
+    std::vector<Release> releases = releases_among(labels, library);
+    if (supplies.mirror.local_file("")) {
+        std::erase_if(releases,
+                      [&](const Release& each) { return !has_archive(supplies, library, each); });
+    } else if (labels.empty()) {
+        Strings paths;
+        for (const Release& release : releases) {
+            paths.push_back(manifest_path(library, release));
+        }
+        const Strings present = supplies.mirror.present_among(paths);
+        std::erase_if(releases, [&](const Release& each) {
+            return !is_one_of(manifest_path(library, each), present);
+        });
+    }
+    return releases;
+}
+
 std::vector<Offer> offers_in_archives(const Supplies& supplies, std::vector<Problem>& notes) {
+    const Mirror& mirror = supplies.mirror;
     std::vector<Offer> offers;
-    const auto add = [&](const LibraryKind* library, const Strings& labels) {
-        for (const Release& release : releases_among(labels, library)) {
+    bool gives_lists = true;
+    const auto add = [&](const LibraryKind* library) {
+        // A server that gave no list of toolkits would only time out again.
+        const Strings labels =
+            mirror.is_nvidias() && gives_lists ? listed_labels(mirror, library) : Strings{};
+        gives_lists = library == nullptr ? !labels.empty() : gives_lists;
+        for (const Release& release : mirror.is_nvidias() ? releases_among(labels, library)
+                                                          : releases_on_mirror(supplies, library)) {
             if (offers.empty() || offers.back().library != library ||
                 offers.back().version != release.version) {
                 offers.push_back({library, release.version, "archives"});
             }
         }
     };
-    const Strings toolkits = listed_labels(supplies.mirror, nullptr);
-    if (toolkits.empty()) {
+    add(nullptr);
+    for (const LibraryKind& kind : library_kinds()) {
+        if (!kind["redist_key"].empty()) {
+            add(&kind);
+        }
+    }
+    if (mirror.is_nvidias() && !gives_lists) {
         notes.push_back(
             {fmt::format("{} gave no list, so these are the releases that cudaenv knows",
-                         supplies.mirror.shown()),
+                         mirror.shown()),
              ""});
-    }
-    add(nullptr, toolkits);
-    for (const LibraryKind& kind : library_kinds()) {
-        // A mirror that gave no list of toolkits would only time out again.
-        if (!kind["redist_key"].empty()) {
-            add(&kind, toolkits.empty() ? Strings{} : listed_labels(supplies.mirror, &kind));
-        }
     }
     return offers;
 }
@@ -263,6 +315,7 @@ const Source archives_source{
     .library = library_from_archives,
     .make = make_from_archives,
     .offers = offers_in_archives,
+    .is_on_mirror = true,
 };
 
 } // namespace cudaenv

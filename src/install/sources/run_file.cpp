@@ -82,6 +82,10 @@ Recipe toolkit_from_run_file(const Supplies& supplies, const Order& order) {
         if (const Version release = version_in(row["release"]);
             release.starts_with(order.version)) {
             const std::string& path = row["path"];
+            if (const auto file = supplies.mirror.local_file(path); file && !path_exists(*file)) {
+                throw NotFound(fmt::format("the mirror lacks {}", *file),
+                               "copy it there, as with: cudaenv install --download-only DIR");
+            }
             const Part part{fs::path(path).filename().string(), supplies.mirror.size_of(path), path,
                             row["sha256"]};
             return run_file_recipe(part, release, supplies.mirror.shown(), order);
@@ -124,11 +128,18 @@ Receipt make_from_run_file(const Supplies& supplies, const Recipe& recipe,
     return receipt;
 }
 
-std::vector<Offer> offers_in_run_files(const Supplies& /*supplies*/,
-                                       std::vector<Problem>& /*notes*/) {
+std::vector<Offer> offers_in_run_files(const Supplies& supplies, std::vector<Problem>& /*notes*/) {
+    Strings paths;
+    for (const Row& row : run_files()) {
+        paths.push_back(row["path"]);
+    }
+    const Strings present =
+        supplies.mirror.is_nvidias() ? paths : supplies.mirror.present_among(paths);
     std::vector<Offer> offers;
     for (const Row& row : run_files()) {
-        offers.push_back({nullptr, version_in(row["release"]), "run-file"});
+        if (is_one_of(row["path"], present)) {
+            offers.push_back({nullptr, version_in(row["release"]), "run-file"});
+        }
     }
     return offers;
 }
@@ -142,6 +153,7 @@ const Source run_file_source{
     .make = make_from_run_file,
     .offers = offers_in_run_files,
     .growth = 2,
+    .is_on_mirror = true,
 };
 
 } // namespace cudaenv

@@ -1,7 +1,6 @@
 #pragma once
 
-#include <cerrno>
-#include <string_view>
+#include "platform/files.hpp"
 
 #include <unistd.h>
 
@@ -27,6 +26,15 @@ public:
 private:
     int number_;
 };
+
+// These two give a descriptor that no child inherits, or -1.
+
+int open_to_read(const fs::path& file);
+/// It fails where there is such a file already.
+int create_new(const fs::path& file, FileMode mode);
+
+/// Gives `take` a whole file, a piece at a time. Throws where that cannot be read.
+void read_in_pieces(const fs::path& file, const std::function<void(std::string_view)>& take);
 
 inline bool write_all(int descriptor, std::string_view bytes) {
     while (!bytes.empty()) {
