@@ -85,8 +85,9 @@ void probe_python_libraries(PythonFacts& facts, const Machine& machine, const Va
         ProcessImage image = setting.bare;
         const FrameworkLoading loading = load_framework(setting, framework, image);
         with_torch = framework.name == "torch" && loading.is_exact ? image : with_torch;
-        append(facts.loading,
-               framework.builds.empty() ? std::vector<FrameworkLoading>{} : std::vector{loading});
+        if (!framework.builds.empty()) {
+            facts.loading.push_back(loading);
+        }
     }
     facts.faults = try_packages(setting, facts, with_torch);
     facts.overwritings = find_overwritings(setting.packages);
