@@ -115,14 +115,11 @@ int run_program(const Strings& words);
 /// Like the hook, `init` makes its own session under a time limit. So its `Command` has no `run`.
 int run_init(const Machine& machine, const Variables& variables, const Arguments& arguments);
 
+int list_remote(Session& session, const Arguments& arguments);
+
 // The commands that differ between Linux and Windows, or that Windows refuses.
 
 int run_link(Session& session, const Arguments& arguments);
 int run_modulefiles(Session& session, const Arguments& arguments);
-
-int run_install(Session& session, const Arguments& arguments);
-int run_sync(Session& session, const Arguments& arguments);
-int run_uninstall(Session& session, const Arguments& arguments);
-int list_remote(Session& session, const Arguments& arguments);
 
 } // namespace cudaenv

@@ -1,6 +1,6 @@
 #include "sync/proof.hpp"
 
-#include "platform/files_posix.hpp"
+#include "platform/files.hpp"
 
 namespace cudaenv {
 namespace {

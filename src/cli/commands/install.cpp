@@ -1,17 +1,192 @@
+
 #include "cli/common.hpp"
+#include "cli/installing.hpp"
+#include "cli/sources.hpp"
+#include "compat/sources.hpp"
+#include "install/installer.hpp"
+#include "install/source.hpp"
+#include "smoke/smoke.hpp"
 
 namespace cudaenv {
-
 namespace {
 
-/// Puts one flag for each kind of library in front of the option `before`.
-Command with_library_flags(Command command, std::string_view before, const Parameter& flag) {
+/// Says how to use a library that was installed, unless the pin asks for it already.
+void report_how_to_pin(const Session& session, const LibraryKind& kind,
+                       const Installed& installed) {
+    if (!installed.cuda) {
+        report(Severity::warning, {"neither its name nor its files tell which CUDA it is built for",
+                                   "try it with: cudaenv smoke --libraries"});
+    }
+    const auto& pinned = session.project().choice.preferences.libraries;
+    if (!pinned.contains(&kind) || !installed.version.starts_with(pinned.at(&kind))) {
+        say(R"(To use it, add to the pin: {} = "{}")", kind.key, installed.version.first(2).text());
+    }
+}
+
+/// Says what keeps users from an install under --prefix.
+void report_visibility(Session& session, const Store& store, const Installed& installed) {
+    for (fs::path above = installed.root.parent_path(); above.has_parent_path();
+         above = above.parent_path()) {
+        if ((file_status(above).value_or(FileStatus{}).mode & 01) == 0) {
+            report(Severity::warning, {fmt::format("other users cannot enter {}", above),
+                                       "run: chmod o+x " + shell_word(above.string())});
+        }
+    }
+
+    const auto is_inside = [&](const fs::path& path) {
+        return is_within(real_root(path), real_root(installed.root));
+    };
+    if (std::ranges::none_of(session.catalog().toolkits(), is_inside, &Toolkit::root) &&
+        std::ranges::none_of(session.catalog().libraries(), is_inside, &Library::directory)) {
+        report(Severity::note,
+               {"cudaenv does not look in that directory yet",
+                fmt::format("run: cudaenv add {}; for every user, name it as the store in {}",
+                            shell_word(store.directory().string()), session.settings().site.file)});
+    }
+}
+
+/// Says how to choose a new toolkit over another of its version that lacks some of its components.
+void report_if_hidden(Session& session, const Installed& installed, const Order& order) {
+    const Request request{Request::Kind::version, installed.version.first(2), {}};
+    const auto best = session.catalog().match(request);
+    if (!best) {
+        return;
+    }
+    const Toolkit chosen = session.catalog().with_components(
+        *best, request, session.project().choice.preferences.components);
+    const Components lacking =
+        lacking_components(chosen, order.named.empty() ? order.components : order.named);
+    if (!lacking.empty() && !same_file(chosen.root, installed.root)) {
+        report(Severity::note,
+               {fmt::format("a pin of {} still chooses {}", request.text(),
+                            session.machine().display(chosen.root)),
+                fmt::format(R"(for the new one, add to the pin: components = ["{}"])",
+                            short_name(*lacking.begin()))});
+    }
+}
+
+/// Compiles a kernel with a new toolkit, says how that went, and returns the exit status.
+int report_compile_check(Session& session, const Installed& installed) {
+
+    const Activation activation =
+        session.activate(Request{Request::Kind::path, {}, installed.root.string()});
+    std::optional<Problem> problem = activation.stack.failure;
+    if (activation.target) {
+        const SmokeReport result = smoke(session.machine(), activation.stack, *activation.target,
+                                         activation.variables, {.compile_only = true});
+        if (!result.problem) {
+            say("It can compile, with {}", result.stages.front().detail);
+            report_build_advice(session, activation);
+            return exit_done;
+        }
+        problem = activation.stack.compiler.none_suits.value_or(
+            Problem{result.problem->cause,
+                    "for the details, run: cudaenv smoke " + shell_word(installed.root.string())});
+    }
+    say("It cannot compile yet");
+    report(Severity::error, problem.value_or(Problem{}));
+    return exit_failed;
+}
+
+Wishes wishes_in(const Machine& machine, const Arguments& arguments) {
+    Wishes wishes;
+    if (arguments.operand) {
+        const Request request = typed_request(machine, *arguments.operand);
+        wishes.toolkit = Request{request.kind, version_asked_by(request), {}};
+    }
+    wishes.profile = arguments.value("--profile");
+    for (const std::string& typed : split(join(arguments.values("--with"), ","), ',')) {
+        wishes.named.insert(typed_component(typed));
+    }
     for (const LibraryKind& kind : library_kinds()) {
-        command.options.insert(
-            std::ranges::find(command.options, before, &Parameter::flag),
-            {"--" + kind.key, flag.value, replaced(flag.help, "{}", kind.name), flag.completes});
+        if (const auto typed = arguments.value("--" + kind.key)) {
+            const auto file = typed_file(machine, *typed);
+            wishes.libraries.push_back(
+                {&kind, file ? Version{} : typed_library_version(kind, *typed), file});
+        }
+    }
+    wishes.run_file = typed_file(machine, arguments.value("--from").value_or(""));
+    wishes.source = wishes.run_file ? std::nullopt : arguments.value("--from");
+    wishes.sha256 = lower(arguments.value("--sha256").value_or(""));
+    if (arguments.has("--sha256") && !is_sha256(wishes.sha256)) {
+        throw UsageError(fmt::format("'{}' is not a SHA-256 sum", wishes.sha256),
+                         "give the 64 digits that sha256sum prints");
+    }
+    wishes.is_forced = arguments.has("--force");
+    wishes.is_dry_run = arguments.has("--dry-run");
+    wishes.is_download_only = arguments.has("--download-only");
+    return wishes;
+}
+
+/// The command that installs exactly what was saved.
+std::string command_for(const std::vector<Receipt>& saved, const Wishes& wishes) {
+    std::string command = "cudaenv install";
+    for (const Receipt& each : saved) {
+        if (each.library != nullptr) {
+            command += fmt::format(" --{} {}", each.library->key, each.version.text());
+            continue;
+        }
+        const std::string profile = wishes.profile.value_or("default");
+        Components more = each.components;
+        for (const std::string& component :
+             with_needs(components_in_release(components_of_profile(profile), each.version))) {
+            more.erase(component);
+        }
+        command += " " + each.version.text() + (wishes.profile ? " --profile " + profile : "") +
+                   (more.empty() ? "" : " --with " + join(short_names(more), ","));
     }
     return command;
+}
+
+int run_install(Session& session, const Arguments& arguments) {
+    const Machine& machine = session.machine();
+    Supplies supplies = supplies_for(session, arguments, store_to_fill(session, arguments));
+    Wishes wishes = wishes_in(machine, arguments);
+    const Evidence evidence =
+        Evidence::read(machine, session.project(), session.original(), Platform::of(false));
+    wishes.counts_store_alone = supplies.store.is_for_all() || wishes.is_download_only;
+    wishes.needed = arguments.has("--prefix") ? Components{} : components_needed_by(evidence);
+
+    const InstallPlan plan =
+        plan_install(session, supplies, wishes, [&] { report_wait(machine, supplies.store); });
+    announce(machine, plan, supplies.store, wishes);
+    int status = plan.failures.empty() ? exit_done : exit_failed;
+    if (wishes.is_download_only) {
+        if (!wishes.is_dry_run) {
+            const std::vector<Receipt> saved = download_with_progress(machine, supplies, plan);
+            if (!saved.empty()) {
+                say_how_to_use_mirror(supplies.store, command_for(saved, wishes));
+            }
+        }
+        return status;
+    }
+    for (const Recipe& recipe : plan.recipes) {
+        if (recipe.receipt.is_toolkit()) {
+            report_obstacle(machine, recipe.receipt.version);
+        }
+    }
+    for (const Recipe& recipe : wishes.is_dry_run ? std::vector<Recipe>{} : plan.recipes) {
+        try {
+            const Installed installed = install_with_progress(session, supplies, recipe);
+            if (installed.library != nullptr) {
+                report_how_to_pin(session, *installed.library, installed);
+            }
+            if (supplies.store.is_for_all()) {
+                report_visibility(session, supplies.store, installed);
+            }
+            if (installed.is_toolkit()) {
+                report_if_hidden(session, installed, recipe.order);
+                status = std::max(status, report_compile_check(session, installed));
+            }
+        } catch (const Error& error) {
+            if (recipe.receipt.is_toolkit()) {
+                throw;
+            }
+            report(Severity::error, error.problem()); // The other libraries are still tried.
+            status = exit_failed;
+        }
+    }
+    return status;
 }
 
 } // namespace
@@ -44,22 +219,6 @@ Command install_command() {
     return with_library_flags(command, "--from",
                               {"", "VERSION|FILE", "this {} for the toolkit, or an archive of it",
                                Completes::library_to_get});
-}
-
-Command uninstall_command() {
-    const Command command{"uninstall",
-                          "Remove a toolkit or a library that cudaenv installed",
-                          {"", "[VERSION]",
-                           "the toolkit's version, or gcc-N for a compiler that sync got",
-                           Completes::installed},
-                          {{"--prefix", "DIR", "from this directory", Completes::directory},
-                           {"--force", "", "even if the default or /usr/local/cuda uses it"}},
-                          {"cudaenv uninstall 12.4", "cudaenv uninstall --cudnn 8.9"},
-                          run_uninstall};
-    return with_library_flags(command, "--prefix",
-                              {"", "VERSION",
-                               "remove this {} instead; with a toolkit's version, only its build",
-                               Completes::library});
 }
 
 } // namespace cudaenv

@@ -1,5 +1,5 @@
 #include "cli/common.hpp"
-#include "cli/sources_posix.hpp"
+#include "cli/sources.hpp"
 #include "install/leftovers.hpp"
 #include "platform/trees.hpp"
 

@@ -1,4 +1,4 @@
-#include "cli/progress_posix.hpp"
+#include "cli/progress.hpp"
 
 #include "cli/console.hpp"
 

@@ -1,7 +1,7 @@
-#include "cli/installing_posix.hpp"
+#include "cli/installing.hpp"
 
 #include "cli/console.hpp"
-#include "cli/progress_posix.hpp"
+#include "cli/progress.hpp"
 
 namespace cudaenv {
 namespace {

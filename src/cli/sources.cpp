@@ -1,4 +1,4 @@
-#include "cli/sources_posix.hpp"
+#include "cli/sources.hpp"
 
 #include "compat/releases.hpp"
 #include "compat/sources.hpp"
@@ -115,6 +115,15 @@ Version typed_library_version(const LibraryKind& kind, const std::string& typed)
         throw UsageError(error.what(),
                          fmt::format("give --{} its leading numbers, or latest", kind.key));
     }
+}
+
+Command with_library_flags(Command command, std::string_view before, const Parameter& flag) {
+    for (const LibraryKind& kind : library_kinds()) {
+        command.options.insert(
+            std::ranges::find(command.options, before, &Parameter::flag),
+            {"--" + kind.key, flag.value, replaced(flag.help, "{}", kind.name), flag.completes});
+    }
+    return command;
 }
 
 } // namespace cudaenv

@@ -1,5 +1,5 @@
 #include "cli/common.hpp"
-#include "cli/sources_posix.hpp"
+#include "cli/sources.hpp"
 #include "install/installer.hpp"
 #include "platform/trees.hpp"
 
@@ -42,8 +42,6 @@ StoreChoice store_with(const Session& session, const Arguments& arguments, const
     return having != stores.end() ? *having : stores.front();
 }
 
-} // namespace
-
 int run_uninstall(Session& session, const Arguments& arguments) {
     const Machine& machine = session.machine();
     const Receipt wanted = wanted_by(machine, arguments);
@@ -79,6 +77,24 @@ int run_uninstall(Session& session, const Arguments& arguments) {
     }
     remove_views(machine, views);
     return exit_done;
+}
+
+} // namespace
+
+Command uninstall_command() {
+    const Command command{"uninstall",
+                          "Remove a toolkit or a library that cudaenv installed",
+                          {"", "[VERSION]",
+                           "the toolkit's version, or gcc-N for a compiler that sync got",
+                           Completes::installed},
+                          {{"--prefix", "DIR", "from this directory", Completes::directory},
+                           {"--force", "", "even if the default or /usr/local/cuda uses it"}},
+                          {"cudaenv uninstall 12.4", "cudaenv uninstall --cudnn 8.9"},
+                          run_uninstall};
+    return with_library_flags(command, "--prefix",
+                              {"", "VERSION",
+                               "remove this {} instead; with a toolkit's version, only its build",
+                               Completes::library});
 }
 
 } // namespace cudaenv

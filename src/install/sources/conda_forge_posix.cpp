@@ -1,6 +1,6 @@
 // conda-forge, through the user's conda client, which knows their mirrors and proxies.
 
-#include "install/sources/conda_client.hpp"
+#include "install/sources/conda_client_posix.hpp"
 
 #include "compat/releases.hpp"
 #include "find/layouts/layout.hpp"

@@ -33,4 +33,7 @@ Version version_asked_by(const Request& request);
 /// The leading numbers given to a library's flag, and none for "latest". Throws `UsageError`.
 Version typed_library_version(const LibraryKind& kind, const std::string& typed);
 
+/// Puts one flag for each kind of library in front of the option `before`.
+Command with_library_flags(Command command, std::string_view before, const Parameter& flag);
+
 } // namespace cudaenv

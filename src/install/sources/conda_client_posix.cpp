@@ -1,4 +1,4 @@
-#include "install/sources/conda_client.hpp"
+#include "install/sources/conda_client_posix.hpp"
 
 #include "platform/json_file.hpp"
 

@@ -1,7 +1,7 @@
 
 #include "cli/common.hpp"
 #include "cli/json.hpp"
-#include "cli/sources_posix.hpp"
+#include "cli/sources.hpp"
 #include "install/sources/packs.hpp"
 
 namespace cudaenv {
