@@ -27,6 +27,7 @@ if(WIN32)
     add_dependency(${name})
   endforeach()
   add_static_fmt(${PROJECT_BINARY_DIR}/include)
+  include(cmake/ArchiveForWindows.cmake)
   return()
 endif()
 
@@ -58,7 +59,7 @@ else()
   add_dependency(toml tomlplusplus::tomlplusplus)
 endif()
 
-# For `install`. Only libarchive's reader is used, with gzip and xz.
+# For `install`, which reads tar and cpio files with gzip and xz, and writes cpio files with gzip.
 find_package(Threads REQUIRED)
 find_path(ARCHIVE_INCLUDE_DIR archive.h REQUIRED)
 find_path(NETTLE_INCLUDE_DIR nettle/sha2.h REQUIRED)

@@ -8,8 +8,23 @@ source scripts/packages.sh
 # shellcheck source=scripts/toolchain.sh
 source scripts/toolchain.sh
 
+# Unpacks the distribution's source of libarchive into a directory, and leaves apt's own lists alone.
+fetch_libarchive() {
+    local work=$1.new
+    local apt=(apt-get -qq -o APT::Sandbox::User="$(id -un)" -o Dir::Etc::SourceList="$work/sources.list"
+        -o Dir::Etc::SourceParts=/dev/null -o Dir::State::Lists="$work/lists" -o Dir::Cache="$work")
+    ! can_install_packages || update_package_lists
+    rm -rf "$work" && mkdir -p "$work/lists/partial" || return
+    # shellcheck disable=SC2016 # apt expands that.
+    apt-get indextargets --format 'deb-src $(REPO_URI) $(RELEASE) main' "Origin: $(dpkg-vendor --query Vendor)" |
+        sort -u >"$work/sources.list"
+    (cd "$work" && "${apt[@]}" update && "${apt[@]}" source libarchive >/dev/null) &&
+        mv "$work"/libarchive-*/ "$1" && rm -r "$work"
+}
+
 configure_windows() {
-    install_packages "${build_packages[@]}" g++-mingw-w64-x86-64-posix:mingw64-gcc-c++:mingw-w64-gcc
+    install_packages "${build_packages[@]}" g++-mingw-w64-x86-64-posix:: libz-mingw-w64-dev:: dpkg-dev::
+    [[ -d build/windows/libarchive ]] || fetch_libarchive "$PWD/build/windows/libarchive" || return
     cmake -S . -B build/windows -DCMAKE_BUILD_TYPE=Release --toolchain cmake/MinGW.cmake "$@" >/dev/null
 }
 
