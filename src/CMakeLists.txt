@@ -2,7 +2,7 @@
 set(layers core platform compat machine project find resolve view plan emit activation link modules smoke install doctor sync cli)
 
 if(WIN32)
-  list(REMOVE_ITEM layers modules install sync)
+  list(REMOVE_ITEM layers modules)
 endif()
 
 file(GLOB embedded CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
@@ -34,6 +34,7 @@ foreach(layer IN LISTS layers)
   target_precompile_headers(cudaenv_${layer} REUSE_FROM cudaenv_headers)
   target_link_libraries(cudaenv_code INTERFACE cudaenv_${layer} $<TARGET_OBJECTS:cudaenv_${layer}>)
 endforeach()
+target_link_libraries(cudaenv_install PRIVATE deps::archive)
 target_sources(cudaenv_core PRIVATE embedded.cpp)
 target_compile_definitions(cudaenv_cli PRIVATE CUDAENV_RELEASE="${PROJECT_VERSION}")
 
@@ -42,7 +43,6 @@ if(WIN32)
   target_link_options(cudaenv PRIVATE -municode LINKER:--wrap=mbrtowc)
 else()
   add_executable(cudaenv cli/main_posix.cpp)
-  target_link_libraries(cudaenv_install PRIVATE deps::archive)
 endif()
 target_link_libraries(cudaenv PRIVATE cudaenv_code)
 target_link_options(cudaenv PRIVATE LINKER:--gc-sections $<$<BOOL:${CUDAENV_STATIC}>:-static>)

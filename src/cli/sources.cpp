@@ -84,8 +84,8 @@ StoreChoice store_to_fill(const Session& session, const Arguments& arguments) {
 std::optional<fs::path> typed_file(const Machine& machine, const std::string& typed) {
     const fs::path file = machine.absolute(typed);
     const bool is_word = typed.empty() || is_one_of(typed, source_names()) || Version::parse(typed);
-    const bool is_file = contains(typed, "/") || contains(typed, ".t") || typed.ends_with(".run") ||
-                         (!is_word && path_exists(file));
+    const bool is_file = has_separator(typed) || contains(typed, ".t") || typed.ends_with(".run") ||
+                         typed.ends_with(".zip") || (!is_word && path_exists(file));
     if (is_file && !path_exists(file)) {
         throw Error(fmt::format("{} does not exist", file), "check the path");
     }

@@ -3,6 +3,7 @@
 #include "compat/libraries.hpp"
 #include "compat/table.hpp"
 #include "core/error.hpp"
+#include "core/native.hpp"
 
 #include <fmt/format.h>
 
@@ -12,7 +13,12 @@ namespace cudaenv {
 namespace {
 
 const std::vector<Row>& component_rows() {
-    static const std::vector<Row> rows = table_rows("data/components.tsv");
+    static const std::vector<Row> rows = [] {
+        std::vector<Row> all = table_rows("data/components.tsv");
+        std::erase_if(all,
+                      [](const Row& row) { return !is_windows && row["system"] == "windows"; });
+        return all;
+    }();
     return rows;
 }
 

@@ -1,5 +1,7 @@
 #include "compat/sources.hpp"
 
+#include "core/native.hpp"
+
 #include <fmt/format.h>
 
 namespace cudaenv {
@@ -24,7 +26,8 @@ Strings source_names() {
 
 Strings sources_of_toolkit(const Version& cuda) {
     return sources_where([&](const Row& row) {
-        return VersionRange{version_in(row["first_cuda"]), {}}.contains(cuda);
+        const auto first = Version::parse(row[is_windows ? "first_on_windows" : "first_cuda"]);
+        return first && VersionRange{*first, {}}.contains(cuda);
     });
 }
 
@@ -32,7 +35,9 @@ Strings sources_of_library(const LibraryKind& kind, const Version& version) {
     const auto headers_end = Version::parse(kind["conda_headers_end"]);
     return sources_where([&](const Row& row) {
         const std::string& column = row["libraries"];
-        return !kind[column].empty() &&
+        const bool is_for_this_system =
+            !is_windows || (!row["first_on_windows"].empty() && kind["system"].empty());
+        return is_for_this_system && !kind[column].empty() &&
                (column != "redist_key" || kind.has_manifest_for(version)) &&
                (column != "conda" || !headers_end || version < *headers_end);
     });
@@ -42,7 +47,7 @@ std::string manifest_platform(std::string_view cuda_target, bool is_jetson, cons
     const std::string processor = split(cuda_target, '-').front();
     const bool has_own_builds =
         processor == "sbsa" && is_jetson && !cuda.numbers.empty() && cuda.at(0) < 13;
-    return "linux-" + (has_own_builds ? "aarch64" : processor);
+    return split(cuda_target, '-').back() + "-" + (has_own_builds ? "aarch64" : processor);
 }
 
 std::string from_flag(const std::string& source, const Strings& having) {

@@ -1,5 +1,7 @@
 #include "core/text.hpp"
 
+#include "core/native.hpp"
+
 #include <charconv>
 #include <climits>
 
@@ -156,21 +158,31 @@ std::optional<std::string> closest(std::string_view typed, const Strings& candid
     return best;
 }
 
-std::string shell_word(std::string_view text) {
+namespace {
+
+bool is_plain_word(std::string_view text) {
     constexpr std::string_view plain =
         "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+./:,@";
-    if (!text.empty() && text.find_first_not_of(plain) == std::string_view::npos) {
-        return std::string(text);
+    return !text.empty() && text.find_first_not_of(plain) == std::string_view::npos;
+}
+
+} // namespace
+
+std::string posix_word(std::string_view text) {
+    return is_plain_word(text) ? std::string(text)
+                               : "'" + replaced(std::string(text), "'", R"('\'')") + "'";
+}
+
+std::string shell_word(std::string_view text) {
+    if (!is_windows || is_plain_word(text)) {
+        return posix_word(text);
     }
-    std::string word = "'";
-    for (const char character : text) {
-        if (character == '\'') {
-            word += R"('\'')";
-        } else {
-            word += character;
-        }
+    std::string word(text);
+    for (const std::string quote :
+         {"'", "‘", "’", "‚", "‛"}) { // PowerShell takes them all for one.
+        word = replaced(word, quote, quote + quote);
     }
-    return word + "'";
+    return "'" + word + "'";
 }
 
 } // namespace cudaenv

@@ -68,6 +68,8 @@ std::string stable_hash(std::string_view text);
 std::optional<std::string> closest(std::string_view typed, const Strings& candidates);
 
 /// `text` as one literal word for a POSIX shell.
+std::string posix_word(std::string_view text);
+/// The same for a command that the user is to type, which on Windows is for PowerShell.
 std::string shell_word(std::string_view text);
 
 } // namespace cudaenv

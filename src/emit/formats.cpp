@@ -13,7 +13,7 @@ std::string as_dotenv(const Assignments& assignments) {
     for (const auto& [name, value] : assignments) {
         const std::string plain = value.value_or("");
         refuse_any_of("'\r\n", name, plain, "an apostrophe or a line break");
-        text += fmt::format("{}={}\n", name, plain.empty() ? "" : shell_word(plain));
+        text += fmt::format("{}={}\n", name, plain.empty() ? "" : posix_word(plain));
     }
     return text;
 }

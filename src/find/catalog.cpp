@@ -11,7 +11,7 @@ std::string describe(const Machine& machine, const Toolkit& toolkit) {
 }
 
 std::string how_to_get(const Version& series, const std::string& source) {
-    if (const Strings having = sources_of_toolkit(series); !is_windows && !having.empty()) {
+    if (const Strings having = sources_of_toolkit(series); !having.empty()) {
         return "cudaenv install " + series.text() + from_flag(source, having);
     }
     return fmt::format("install CUDA {} from {}", series.text(), toolkit_archive);

@@ -7,8 +7,7 @@
 namespace cudaenv {
 
 constexpr std::string_view how_to_get_a_toolkit =
-    is_windows ? "get one from NVIDIA, or register yours: cudaenv add PATH"
-               : "see which to install: cudaenv recommend; or register yours: cudaenv add PATH";
+    "see which to install: cudaenv recommend; or register yours: cudaenv add PATH";
 
 constexpr std::string_view toolkit_archive = "https://developer.nvidia.com/cuda-toolkit-archive";
 

@@ -51,13 +51,11 @@ std::string how_to_add(const Machine& machine, const Toolkit& toolkit, const Com
     const std::string command = fmt::format("cudaenv install {} --with {}", toolkit.version.text(),
                                             join(short_names(components), ","));
     if (!is_installed) {
-        return is_windows
-                   ? "add them with NVIDIA's installer"
-                   : "add them in the way that it was installed, or for a copy of your own: " +
-                         command + from_flag(source, sources_of_toolkit(toolkit.version)) +
-                         // A second copy of one version is chosen only where the pin names what the
-                         // first one lacks.
-                         " && " + replaced(command, "cudaenv install", "cudaenv use");
+        return "add them in the way that it was installed, or for a copy of your own: " + command +
+               from_flag(source, sources_of_toolkit(toolkit.version)) +
+               // A second copy of one version is chosen only where the pin names what the
+               // first one lacks.
+               " && " + replaced(command, "cudaenv install", "cudaenv use");
     }
     const fs::path store = toolkit.root.parent_path();
     const bool is_own = std::ranges::any_of(stores_of(machine), [&](const fs::path& each) {

@@ -83,4 +83,9 @@ MsvcLimits MsvcLimits::of(const Toolkit& toolkit) {
     return limits;
 }
 
+std::string cmake_option_for(const fs::path& root) {
+    return is_folder(root / msbuild_folder) ? "-T " + shell_word("cuda=" + path_text(root))
+                                            : "-G Ninja";
+}
+
 } // namespace cudaenv

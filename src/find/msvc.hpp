@@ -5,6 +5,9 @@
 
 namespace cudaenv {
 
+/// Where a toolkit has Visual Studio's build rules. CMake's -T cuda=ROOT looks for them there.
+constexpr const char* msbuild_folder = "extras/visual_studio_integration/MSBuildExtensions";
+
 struct Msvc {
     /// _MSC_VER, such as 1929.
     int number = 0;
@@ -31,5 +34,9 @@ struct MsvcLimits {
     static MsvcLimits of(const Toolkit& toolkit);
     bool allow(const Msvc& msvc) const { return msvc.number >= oldest && msvc.number <= newest; }
 };
+
+/// What CMake needs on Windows to take that toolkit: Path alone does not steer its generator for
+/// Visual Studio, and that one cannot work without the build rules.
+std::string cmake_option_for(const fs::path& root);
 
 } // namespace cudaenv

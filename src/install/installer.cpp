@@ -372,6 +372,9 @@ private:
             !order.version.numbers.empty() && (!wishes_.is_forced || wishes_.libraries.empty());
         if (const auto present = may_be_here ? present_library(order) : std::nullopt) {
             plan_.present.push_back(*present);
+        } else if (is_windows && (*order.kind)["system"] == "linux") {
+            throw Error(fmt::format("there is no {} to install", order.kind->name),
+                        how_to_get_library(*order.kind, order.version, order.cuda, ""));
         } else if (take_lock()) {
             provide_library(order);
         } else {

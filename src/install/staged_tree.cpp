@@ -10,14 +10,24 @@ Error leaves_tree(std::string_view entry) {
             "get the file from NVIDIA, or from a mirror that you trust"};
 }
 
+/// Whether Windows takes a name for a drive, a stream, a device, or the same without its end.
+bool is_special_on_windows(const std::string& name) {
+    const std::string stem = lower(trim(name.substr(0, name.find('.'))));
+    const bool is_port = (stem.starts_with("com") || stem.starts_with("lpt")) && stem.size() == 4 &&
+                         stem[3] >= '0' && stem[3] <= '9';
+    return contains(name, ":") || name.ends_with('.') || name.ends_with(' ') || is_port ||
+           is_one_of(stem, Strings{"con", "prn", "aux", "nul", "conin$", "conout$"});
+}
+
 } // namespace
 
 Strings parts_of_entry(std::string_view name) {
-    Strings parts = split(name, '/');
-    if (name.starts_with('/') || is_one_of("..", parts)) {
+    Strings parts = words_in(name, path_separators);
+    std::erase(parts, ".");
+    if (has_separator(name.substr(0, 1)) || is_one_of("..", parts) ||
+        (is_windows && std::ranges::any_of(parts, is_special_on_windows))) {
         throw leaves_tree(name);
     }
-    std::erase_if(parts, [](const std::string& part) { return part.empty() || part == "."; });
     return parts;
 }
 
@@ -47,7 +57,10 @@ fs::path StagedTree::make_room_for(const std::string& name) {
     const std::string last = parts.back();
     parts.pop_back();
     fs::path path = real_directory(parts) / last;
-    ::unlink(path.c_str()); // Never written in place: an installed toolkit may share the file.
+    // It is never written in place, because an installed toolkit may share the file.
+    if (const auto old = link_status(path); old && old->kind != FileStatus::Kind::directory) {
+        remove_tree(path);
+    }
     return path;
 }
 

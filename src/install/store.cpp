@@ -153,6 +153,9 @@ void Store::vacate() {
 
 std::map<fs::path, fs::path> Store::wrong_series_links() const {
     std::map<fs::path, fs::path> wanted;
+    if (is_windows) { // A link needs a privilege there.
+        return wanted;
+    }
     for (const Installed& each : installed(nullptr)) {
         wanted.emplace(directory_ / ("cuda-" + each.version.first(2).text()), each.root.filename());
     }

@@ -1,17 +1,13 @@
 #include "install/unpack.hpp"
 
+#include "install/sha256.hpp"
 #include "platform/descriptor.hpp"
 
-#include <array>
 #include <cstring>
 #include <memory>
 
 #include <archive.h>
 #include <archive_entry.h>
-#include <fcntl.h>
-#include <fmt/ranges.h>
-#include <nettle/sha2.h>
-#include <nettle/version.h>
 
 namespace cudaenv {
 namespace {
@@ -50,7 +46,7 @@ std::size_t start_of_payload(const fs::path& file) {
 class ArchiveReader {
 public:
     ArchiveReader(const fs::path& file, Reading& reading)
-        : file_(::open(file.c_str(), O_RDONLY | O_CLOEXEC)), reading_(reading),
+        : file_(open_to_read(file)), reading_(reading),
           limit_(std::max<std::uint64_t>(256'000'000,
                                          25 * file_status(file).value_or(FileStatus{}).size)) {
         if (!file_ ||
@@ -59,7 +55,12 @@ public:
                         "check its permissions");
         }
         archive_read_support_filter_gzip(archive_.get());
-        archive_read_support_filter_xz(archive_.get());
+        // Each system links only the decompressors for what NVIDIA publishes for it.
+        if constexpr (is_windows) {
+            archive_read_support_format_zip_seekable(archive_.get());
+        } else {
+            archive_read_support_filter_xz(archive_.get());
+        }
         archive_read_support_format_tar(archive_.get());
         archive_read_support_format_cpio(archive_.get());
         check(archive_read_open_fd(archive_.get(), file_.get(), piece_size));
@@ -70,21 +71,28 @@ public:
         if (check(archive_read_next_header(archive_.get(), &entry)) == ARCHIVE_EOF) {
             return nullptr;
         }
-        const auto size = static_cast<std::uint64_t>(archive_entry_size(entry));
-        if (size > limit_ - expanded_ || ++entries_ > 200'000) {
-            throw damaged_archive(fmt::format(
-                "it is refused, because it expands past {} or 200,000 entries", size_text(limit_)));
-        }
-        expanded_ += size;
+        ++entries_;
+        require_room_for(static_cast<std::uint64_t>(archive_entry_size(entry)));
         return entry;
     }
 
     std::string_view next_piece() {
-        const auto count = check(archive_read_data(archive_.get(), buffer_.data(), buffer_.size()));
-        return {buffer_.data(), static_cast<std::size_t>(std::max<la_ssize_t>(count, 0))};
+        const la_ssize_t count = archive_read_data(archive_.get(), buffer_.data(), buffer_.size());
+        // For a zip entry's wrong size or CRC, libarchive only warns.
+        const auto size = static_cast<std::size_t>(check(count < 0 ? ARCHIVE_FAILED : count));
+        require_room_for(size); // An entry can understate its size.
+        expanded_ += size;
+        return {buffer_.data(), size};
     }
 
 private:
+    void require_room_for(std::uint64_t size) const {
+        if (size > limit_ - expanded_ || entries_ > 200'000) {
+            throw damaged_archive(fmt::format(
+                "it is refused, because it expands past {} or 200,000 entries", size_text(limit_)));
+        }
+    }
+
     /// A warning is about a name that the locale cannot show, and its bytes are used as they are.
     la_ssize_t check(la_ssize_t result) {
         stop_if_cancelled(reading_);
@@ -110,30 +118,22 @@ std::string or_empty(const char* text) {
     return text != nullptr ? text : "";
 }
 
+/// cudaenv's paths are UTF-8 on Windows, and any bytes on Linux.
+std::string name_of(archive_entry* entry) {
+    const char* converted = is_windows ? archive_entry_pathname_utf8(entry) : nullptr;
+    return converted != nullptr ? converted : or_empty(archive_entry_pathname(entry));
+}
+
 } // namespace
 
 std::string sha256_of(const fs::path& file, const Reading& reading) {
-    const Descriptor input(::open(file.c_str(), O_RDONLY | O_CLOEXEC));
-    sha256_ctx context{};
-    sha256_init(&context);
-    std::vector<std::uint8_t> buffer(piece_size);
-    for (ssize_t count = 1; count != 0;) {
+    Sha256 hash;
+    read_in_pieces(file, [&](std::string_view piece) {
         stop_if_cancelled(reading);
-        count = ::read(input.get(), buffer.data(), buffer.size());
-        if (count > 0) {
-            sha256_update(&context, static_cast<std::size_t>(count), buffer.data());
-        } else if (count < 0 && errno != EINTR) {
-            throw file_error("read", file);
-        }
-    }
-    std::array<std::uint8_t, SHA256_DIGEST_SIZE> digest{};
-#if NETTLE_VERSION_MAJOR >= 4
-    sha256_digest(&context, digest.data());
-#else
-    sha256_digest(&context, digest.size(), digest.data());
-#endif
+        hash.add(piece);
+    });
     std::string sum;
-    for (const std::uint8_t byte : digest) {
+    for (const std::uint8_t byte : hash.finish()) {
         sum += fmt::format("{:02x}", byte);
     }
     return sum;
@@ -142,7 +142,7 @@ std::string sha256_of(const fs::path& file, const Reading& reading) {
 void unpack(const fs::path& file, const Placement& placement, StagedTree& tree, Reading& reading) {
     ArchiveReader reader(file, reading);
     while (archive_entry* entry = reader.next_entry()) {
-        const std::string original = or_empty(archive_entry_pathname(entry));
+        const std::string original = name_of(entry);
         const std::string name = placement(parts_of_entry(original));
         const auto kind = archive_entry_filetype(entry);
         if (name.empty()) {

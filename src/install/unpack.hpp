@@ -18,7 +18,8 @@ struct Reading {
 /// In lower-case hex.
 std::string sha256_of(const fs::path& file, const Reading& reading);
 
-/// A tar file, plain, gzip or xz, by itself or behind the script of a .run file, which is skipped.
+/// A tar or cpio file, plain or gzip. On Linux also xz, and behind the script of a .run file, which
+/// is skipped. On Windows also a zip.
 /// Throws for one that expands past 25 times its size and 256 MB, or has over 200,000 entries.
 void unpack(const fs::path& file, const Placement& placement, StagedTree& tree, Reading& reading);
 

@@ -155,7 +155,11 @@ void complete_stack(Stack& stack, const Machine& machine, const Project& project
 std::string how_to_get_library(const LibraryKind& kind, const Version& wanted, const Version& cuda,
                                const std::string& source) {
     const Strings having = sources_of_library(kind, wanted);
-    if (is_windows || having.empty()) {
+    if (is_windows && kind["system"] == "linux") {
+        return fmt::format("{} exists only for Linux: use WSL, or take {} out of the pin",
+                           kind.name, kind.key);
+    }
+    if (having.empty()) {
         return fmt::format("download {} {} for CUDA {} from NVIDIA, unpack it, and give its "
                            "directory to: cudaenv add",
                            kind.name, wanted.text(), cuda.at(0));

@@ -1,6 +1,7 @@
 #include "sync/next_steps.hpp"
 
 #include "compat/architectures.hpp"
+#include "find/msvc.hpp"
 #include "platform/process.hpp"
 #include "sync/python_manager.hpp"
 
@@ -18,7 +19,7 @@ struct OtherTorch {
 
 class StepWriter {
 public:
-    StepWriter(const Session& session, const Goal& goal, const Version& series)
+    StepWriter(Session& session, const Goal& goal, const Version& series)
         : session_(session), goal_(goal), evidence_(goal.evidence), series_(series),
           about_(evidence_.about_framework()),
           is_torch_(about_ != nullptr && about_->framework.value_or(Framework{}).name == "torch"),
@@ -151,29 +152,35 @@ private:
         return has_gpu || is_chosen ? std::vector<Architecture>{} : usual_architectures(series_);
     }
 
+    std::string generator_option() const {
+        const bool has_chosen = !value_of(session_.original(), "CMAKE_GENERATOR").empty();
+        const auto toolkit = is_windows && !has_chosen ? session_.select().toolkit : std::nullopt;
+        return toolkit ? " " + cmake_option_for(toolkit->root) : "";
+    }
+
     void add_builds(const PythonManager& manager, bool needs_torch) {
         const bool is_cmake = !is_torch_ && path_exists(evidence_.root / "CMakeLists.txt");
         const char* variable = is_cmake ? "CUDAARCHS" : "TORCH_CUDA_ARCH_LIST";
         const std::vector<Architecture> architectures =
             is_torch_ || is_cmake ? architectures_to_name(variable) : std::vector<Architecture>{};
-        const std::string setting =
-            architectures.empty()
-                ? ""
-                : fmt::format(
-                      "{}={}", variable,
-                      shell_word((is_cmake ? list_for_cmake : list_for_torch)(architectures)));
-        const std::string prefix = (setting.empty() ? "" : setting + " ") +
-                                   (session_.state().startup ? "" : "cudaenv exec -- ");
-        if (!setting.empty()) {
+        const std::string list = (is_cmake ? list_for_cmake : list_for_torch)(architectures);
+        std::string prefix = session_.state().startup ? "" : "cudaenv exec -- ";
+        if (!architectures.empty()) {
             steps_.emplace_back(
                 R"(# There is no GPU to ask. To name yours once, add to the pin: architectures = ["8.0"])");
+            if (is_windows) {
+                steps_.push_back(fmt::format("$env:{} = '{}'", variable, list));
+            } else if (is_torch_ && extensions_.empty()) {
+                steps_.push_back(fmt::format("export {}={}", variable, shell_word(list)));
+            } else {
+                prefix = fmt::format("{}={} {}", variable, shell_word(list), prefix);
+            }
         }
         if (is_cmake) {
-            steps_.push_back(fmt::format("{}cmake -S {} -B {}", prefix,
-                                         project_word(evidence_, evidence_.root),
-                                         project_word(evidence_, evidence_.root / "build")));
+            steps_.push_back(fmt::format(
+                "{}cmake -S {} -B {}{}", prefix, project_word(evidence_, evidence_.root),
+                project_word(evidence_, evidence_.root / "build"), generator_option()));
         } else if (is_torch_ && extensions_.empty()) {
-            append(steps_, setting.empty() ? Strings{} : Strings{"export " + setting});
             steps_.push_back(fmt::format(
                 "# To build a package against this torch, give {} install --no-build-isolation.",
                 manager.pip));
@@ -188,7 +195,7 @@ private:
         }
     }
 
-    const Session& session_;
+    Session& session_;
     const Goal& goal_;
     const Evidence& evidence_;
     Version series_;
@@ -201,7 +208,7 @@ private:
 
 } // namespace
 
-Strings next_steps(const Session& session, const Goal& goal, const Version& series) {
+Strings next_steps(Session& session, const Goal& goal, const Version& series) {
     return StepWriter(session, goal, series).write();
 }
 

@@ -37,6 +37,7 @@ const std::map<std::string, Columns> schemas{
       {"embedded", "yes|no"},
       {"last_driver_branch", maybe(number)}}},
     {"build_failures", {{"text", prose}, {"cause", prose}, {"remedy", prose}}},
+    {"client_failures", {{"texts", "[^A-Z]+"}, {"cause", prose}, {"remedy", prose}}},
     {"components",
      {{"name", identifier},
       {"profile", "minimal|default|"},
@@ -50,7 +51,8 @@ const std::map<std::string, Columns> schemas{
       {"aliases", maybe(list_of(identifier))},
       {"pypi", maybe(identifier + " " + number)},
       {"held_by", maybe(identifier + " " + dotted)},
-      {"used_by", maybe(list_of(identifier))}}},
+      {"used_by", maybe(list_of(identifier))},
+      {"system", "windows|"}}},
     {"driver_packages", {{"distribution", "[a-z]+ " + dotted}, {"branch", number}}},
     {"drivers",
      {{"series", dotted},
@@ -110,6 +112,8 @@ const std::map<std::string, Columns> schemas{
       {"drops_gpus", maybe(dotted + " " + dotted)},
       {"current_major", number},
       {"last_for_cuda_10", maybe(number)},
+      {"needs", maybe(list_of(identifier))},
+      {"system", "linux|"},
       {"licence", "https://" + word}}},
     {"manifests", {{"product", "[a-z]+"}, {"releases", list_of(dotted + maybe("-cuda" + dotted))}}},
     {"ngc_images", {{"first", dotted}, {"last", dotted}, {"cuda", dotted}}},
@@ -137,7 +141,11 @@ const std::map<std::string, Columns> schemas{
     {"releases", {{"release", dotted}, {"nvcc", maybe(dotted)}, {"cudart", maybe(dotted)}}},
     {"run_files", {{"release", dotted}, {"path", word}, {"sha256", "[0-9a-f]{64}"}}},
     {"sources",
-     {{"name", word}, {"first_cuda", dotted}, {"libraries", identifier}, {"help", prose}}},
+     {{"name", word},
+      {"first_cuda", dotted},
+      {"first_on_windows", maybe(dotted)},
+      {"libraries", identifier},
+      {"help", prose}}},
     {"gcc_limits", {{"cuda", dotted}, {"gcc", number}}},
     {"symptoms",
      {{"kind", "noise|cause|general|ran|other|vague|hint"},
@@ -226,9 +234,11 @@ TEST_CASE("data: every table has its columns, and every cell has its form") {
 }
 
 TEST_CASE("data: what one table names exists in the other") {
-    for (const Row& row : table_rows("data/components.tsv")) {
-        for (const std::string& need : row.words("needs")) {
-            CHECK(cells_of("components", "name").contains(need));
+    for (const char* table : {"components", "libraries"}) {
+        for (const std::string& needs : cells_of(table, "needs")) {
+            for (const std::string& need : words_in(needs)) {
+                CHECK(cells_of("components", "name").contains(need));
+            }
         }
     }
     std::set<std::string> ids;

@@ -3,6 +3,8 @@
 #include "cli/installing.hpp"
 #include "cli/sources.hpp"
 #include "compat/sources.hpp"
+#include "find/layouts/layout.hpp"
+#include "find/msvc.hpp"
 #include "install/installer.hpp"
 #include "install/source.hpp"
 #include "smoke/smoke.hpp"
@@ -17,6 +19,13 @@ void report_how_to_pin(const Session& session, const LibraryKind& kind,
         report(Severity::warning, {"neither its name nor its files tell which CUDA it is built for",
                                    "try it with: cudaenv smoke --libraries"});
     }
+    if (is_windows &&
+        !path_exists(import_library_directory(installed.root) / (kind.library + ".lib"))) {
+        report(Severity::warning,
+               {fmt::format("it has no {}.lib, so programs can load it but not link to it",
+                            kind.library),
+                "to build against it, install it again with: --force --from nvidia"});
+    }
     const auto& pinned = session.project().choice.preferences.libraries;
     if (!pinned.contains(&kind) || !installed.version.starts_with(pinned.at(&kind))) {
         say(R"(To use it, add to the pin: {} = "{}")", kind.key, installed.version.first(2).text());
@@ -25,7 +34,7 @@ void report_how_to_pin(const Session& session, const LibraryKind& kind,
 
 /// Says what keeps users from an install under --prefix.
 void report_visibility(Session& session, const Store& store, const Installed& installed) {
-    for (fs::path above = installed.root.parent_path(); above.has_parent_path();
+    for (fs::path above = installed.root.parent_path(); !is_windows && above.has_parent_path();
          above = above.parent_path()) {
         if ((file_status(above).value_or(FileStatus{}).mode & 01) == 0) {
             report(Severity::warning, {fmt::format("other users cannot enter {}", above),
@@ -143,7 +152,7 @@ int run_install(Session& session, const Arguments& arguments) {
     Supplies supplies = supplies_for(session, arguments, store_to_fill(session, arguments));
     Wishes wishes = wishes_in(machine, arguments);
     const Evidence evidence =
-        Evidence::read(machine, session.project(), session.original(), Platform::of(false));
+        Evidence::read(machine, session.project(), session.original(), Platform::of(is_windows));
     wishes.counts_store_alone = supplies.store.is_for_all() || wishes.is_download_only;
     wishes.needed = arguments.has("--prefix") ? Components{} : components_needed_by(evidence);
 
@@ -176,6 +185,9 @@ int run_install(Session& session, const Arguments& arguments) {
             }
             if (installed.is_toolkit()) {
                 report_if_hidden(session, installed, recipe.order);
+                if (is_windows) {
+                    say("To build with CMake, give it: {}", cmake_option_for(installed.root));
+                }
                 status = std::max(status, report_compile_check(session, installed));
             }
         } catch (const Error& error) {

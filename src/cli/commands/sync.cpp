@@ -129,8 +129,7 @@ bool prove(Session& session, const Activation& activation) {
     return false;
 }
 
-void print_next_steps(const Session& session, const Goal& goal,
-                      const std::optional<Version>& series) {
+void print_next_steps(Session& session, const Goal& goal, const std::optional<Version>& series) {
     const Strings steps = series ? next_steps(session, goal, *series) : Strings{};
     print(steps.empty() ? "" : "\nWhat is left to you:\n");
     for (const std::string& step : steps) {
@@ -212,7 +211,7 @@ int run_sync(Session& session, const Arguments& arguments) {
         sources_named(*source);
     }
     Evidence evidence = Evidence::read(session.machine(), session.project(), session.original(),
-                                       Platform::of(false));
+                                       Platform::of(is_windows));
     for (const auto* warnings : {&session.project().warnings, &std::as_const(evidence.warnings)}) {
         for (const Problem& warning : *warnings) {
             report(Severity::warning, warning);

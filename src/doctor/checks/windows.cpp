@@ -86,9 +86,10 @@ Verdict vs_integration(const Facts& facts) {
                     "CUDA toolset",
                     directory),
         windows.integration_files
-            ? fmt::format("as an administrator, copy the files of {} there; or use: cmake -G Ninja",
+            ? fmt::format("as an administrator, copy the files of {} there; or give CMake: -T "
+                          "\"cuda=$env:CUDA_PATH\"",
                           *windows.integration_files)
-            : "run NVIDIA's installer again, with Visual Studio Integration; or use: cmake -G "
+            : "get the toolkit from NVIDIA's zips or installer, which have them; or use: cmake -G "
               "Ninja"};
 }
 

@@ -7,8 +7,7 @@ namespace cudaenv {
 namespace {
 
 void probe_integration(WindowsFacts& facts, const Toolkit& toolkit, const Paths& studios) {
-    if (const fs::path files = toolkit.root / "extras/visual_studio_integration/MSBuildExtensions";
-        is_folder(files)) {
+    if (const fs::path files = toolkit.root / msbuild_folder; is_folder(files)) {
         facts.integration_files = files;
     }
     for (const fs::path& studio : studios) {

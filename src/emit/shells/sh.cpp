@@ -3,7 +3,7 @@
 namespace cudaenv {
 
 const Dialect posix_dialect{
-    .word = shell_word,
+    .word = posix_word,
     .export_pattern = "export {}={}\n",
     .unset_pattern = "unset -v {}\n",
     .private_pattern = "{}={}\n",

@@ -10,7 +10,7 @@ namespace {
 /// A quoted word would not be taken for an alias. Backquotes cannot carry a line break, and tcsh
 /// knows $'\n' from 6.23 on.
 std::string tcsh_word(std::string_view text) {
-    return replaced(replaced(shell_word(text), "!", R"('\!')"), "\n", R"('$'\n'')");
+    return replaced(replaced(posix_word(text), "!", R"('\!')"), "\n", R"('$'\n'')");
 }
 
 std::string as_tcsh(const Assignments& assignments) {

@@ -4,6 +4,7 @@
 
 #include "compat/sources.hpp"
 #include "compat/table.hpp"
+#include "find/msvc.hpp"
 #include "install/arrange.hpp"
 #include "machine/system.hpp"
 #include "platform/host.hpp"
@@ -211,6 +212,9 @@ std::string place_from_archive(const Part& part, Strings parts) {
     parts.erase(parts.begin());
     if (parts == Strings{"LICENSE"}) {
         return "licenses/" + component;
+    }
+    if (const auto files = std::ranges::find(parts, "MSBuildExtensions"); files != parts.end()) {
+        return fmt::format("{}/{}", msbuild_folder, join({files + 1, parts.end()}, "/"));
     }
     if (component.starts_with("nsight")) { // These are applications, each with a lib and a bin.
         parts.insert(parts.begin(), component);

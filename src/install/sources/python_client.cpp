@@ -16,7 +16,7 @@ bool has_settings(const Supplies& supplies, std::string_view prefix, const Strin
     });
     const Machine& machine = supplies.machine;
     const Paths places{machine.config_directory.value_or("/x/y").parent_path(),
-                       machine.home.value_or("/"), machine.root / "etc"};
+                       machine.home.value_or("/"), machine.site_directory.parent_path()};
     return has_variable || std::ranges::any_of(places, [&](const fs::path& place) {
                return std::ranges::any_of(
                    files, [&](const std::string& file) { return path_exists(place / file); });
@@ -46,15 +46,20 @@ PythonClient::PythonClient(const Supplies& supplies) : supplies_(supplies) {
                 return {pip->string()};
             }
         }
-        const auto python = find_program("python3", path);
-        program_ = {python.value_or("").string(), "-m", "pip"};
-        return python && run_captured(command({"--version"}), std::chrono::seconds(30)).succeeded()
-                   ? program_
-                   : Strings{};
+        for (const char* name : {"python3", "python", "py"}) {
+            const auto python = find_program(name, path);
+            program_ = {python.value_or("").string(), "-m", "pip"};
+            if (python &&
+                run_captured(command({"--version"}), std::chrono::seconds(30)).succeeded()) {
+                return program_;
+            }
+        }
+        return {};
     };
     const bool prefers_uv =
         uv && (has_settings(supplies, "UV_", {"uv/uv.toml"}) ||
-               !has_settings(supplies, "PIP_", {"pip/pip.conf", ".pip/pip.conf", "pip.conf"}));
+               !has_settings(supplies, "PIP_",
+                             {"pip/pip.conf", ".pip/pip.conf", "pip.conf", "pip/pip.ini"}));
     program_ = prefers_uv ? Strings{} : find_pip();
     is_uv_ = program_.empty();
     if (is_uv_ && !uv) {
@@ -81,7 +86,7 @@ Invocation PythonClient::command(const Strings& arguments) const {
         variables["UV_CACHE_DIR"] = (*cache / "pypi" / "uv").string();
     }
     // In a project, uv would take its indexes, and Python would import its files.
-    return {words, variables, "/"};
+    return {words, variables, is_windows ? supplies_.machine.root : "/"};
 }
 
 std::string PythonClient::ask(const Strings& arguments) const {
@@ -162,7 +167,8 @@ void PythonClient::install(const Strings& specs, const fs::path& site,
     const fs::path cache = supplies_.store.cache() / "pypi";
     remove_tree(cache / "tmp");
     make_folders(cache / "tmp");
-    for (const char* name : {"TMPDIR", "TEMP"}) { // pip unpacks there, and /tmp is often small.
+    for (const char* name :
+         {"TMPDIR", "TEMP", "TMP"}) { // pip unpacks there, and /tmp is often small.
         client.variables[name] = (cache / "tmp").string();
     }
     // uv unpacks as it downloads, so there is no total to compare that with.
