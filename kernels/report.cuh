@@ -14,7 +14,9 @@
 
 inline void check(cudaError_t result) {
     if (result != cudaSuccess) {
-        REPORT("error %d %s", static_cast<int>(result), cudaGetErrorName(result));
+        // From CUDA 13 on Windows the names are in the driver, and are null without it.
+        const char* name = cudaGetErrorName(result);
+        REPORT("error %d %s", static_cast<int>(result), name != nullptr ? name : "unnamed");
         std::exit(1);
     }
 }

@@ -74,13 +74,21 @@ bool build_kernel(Trial& trial) {
     if (!trial.link("link", "smoke")) {
         return false;
     }
-    trial.pass("link", trial.toolchain.link_flags.size() < 2 ? "shared cudart"
-                                                             : "shared cudart, by a run path");
+    trial.pass("link", fmt::format("{} cudart{}", trial.toolchain.runtime(),
+                                   trial.toolchain.link_flags.size() < 2 ? "" : ", by a run path"));
     return true;
 }
 
 bool check_runtime(Trial& trial, const Completion& probe) {
     const fs::path loaded = trial.reported_file(probe, "runtime-file");
+    if (trial.toolchain.is_hybrid && loaded.empty()) { // The next stage says why.
+        trial.leave_out("cudart", "it comes with the driver");
+        return true;
+    }
+    if (trial.toolchain.is_hybrid) {
+        trial.pass("cudart", fmt::format("the driver's, {}", loaded));
+        return true;
+    }
     const fs::path expected = library_file(trial.target.home, "cudart").value_or(trial.target.home);
     if (loaded.empty()) {
         return trial.fail_program("cudart", "the probe", probe);
@@ -107,8 +115,12 @@ bool check_driver(Trial& trial, const Completion& probe) {
     const int version = parse_number(first_reported(probe, "driver-version")).value_or(0);
     // CUDA 12.0's runtime calls the stub an old driver.
     const bool is_stub = first_reported(probe, "driver-init") == "34";
-    const auto error =
-        trial.take_cuda_error(is_stub ? "34 cudaErrorStubLibrary" : first_reported(probe, "error"));
+    // A driver from before CUDA 13 has no runtime to load, which the loader calls unsupported.
+    const bool lacks_runtime =
+        trial.toolchain.is_hybrid && first_reported(probe, "error") == "801 unnamed";
+    const auto error = trial.take_cuda_error(is_stub         ? "34 cudaErrorStubLibrary"
+                                             : lacks_runtime ? "35 cudaErrorInsufficientDriver"
+                                                             : first_reported(probe, "error"));
     if (error && file.empty() && version == 0) {
         return stop_without_gpu(trial, "driver",
                                 {"there is no NVIDIA driver here (its library does not load)",

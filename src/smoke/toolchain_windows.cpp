@@ -8,6 +8,7 @@ namespace cudaenv {
 Toolchain Toolchain::find(const Toolkit& toolkit, const Target& /*target*/,
                           const Variables& variables, const Workshop& /*workshop*/) {
     Toolchain toolchain{".obj", {}, {}};
+    toolchain.is_hybrid = toolkit.version.at(0) >= 13;
     // In a developer prompt, the user's own choice is the one to prove.
     if (const auto toolsets =
             msvc_on_path(variables) ? std::vector<Msvc>{} : toolsets_in(visual_studios(variables));

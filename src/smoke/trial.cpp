@@ -69,9 +69,14 @@ bool Trial::fail_at_limit(std::string_view stage, std::string_view what, std::st
 }
 
 std::optional<Trial::CudaError> Trial::take_cuda_error(const std::string& reported) {
-    const Strings fields = split(reported, ' ');
+    Strings fields = split(reported, ' ');
     if (fields.size() < 2) {
         return std::nullopt;
+    }
+    for (const Row& row : table_rows("data/errors.tsv")) {
+        if (fields[1] == "unnamed" && row["code"] == fields[0]) {
+            fields[1] = row["name"];
+        }
     }
     if (!report.cuda_error) {
         report.cuda_error = parse_number(fields[0]);
@@ -122,7 +127,8 @@ bool Trial::compile(std::string_view stage, const std::string& program, Strings 
 
 bool Trial::link(std::string_view stage, const std::string& program, Strings libraries) {
     // The static runtime, nvcc's default, would say nothing about the loader's path.
-    libraries.insert(libraries.begin(), {"-cudart", "shared", program + toolchain.object_suffix});
+    libraries.insert(libraries.begin(),
+                     {"-cudart", toolchain.runtime(), program + toolchain.object_suffix});
     append(libraries, toolchain.link_flags);
     return nvcc(stage, libraries, program + program_suffix);
 }

@@ -35,6 +35,11 @@ struct Toolchain {
     Strings link_flags;
     /// Also for nvcc.
     Variables variables = {};
+    /// Whether cudart only loads a runtime that comes with the driver, as on Windows from CUDA 13.
+    bool is_hybrid = false;
+
+    /// The value for nvcc's -cudart.
+    std::string runtime() const { return is_hybrid ? "hybrid" : "shared"; }
 
     static Toolchain find(const Toolkit& toolkit, const Target& target, const Variables& variables,
                           const Workshop& workshop);
