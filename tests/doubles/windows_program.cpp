@@ -1,8 +1,13 @@
 // A double of the Windows programs that cannot be had here. Its own name says which it plays: nvcc,
-// the programs that nvcc would make, nvidia-smi or vswhere.
+// the programs that nvcc would make, nvidia-smi, vswhere or curl.
 
+#include <algorithm>
 #include <cstdio>
+#include <filesystem>
+#include <fstream>
+#include <sstream>
 #include <string>
+#include <vector>
 
 #include <windows.h>
 
@@ -30,11 +35,16 @@ int play_nvcc(const std::wstring& self, int argc, wchar_t** argv) {
             print(L"nvcc fatal   : Cannot find compiler 'cl.exe' in PATH");
             return 1;
         }
-        const std::wstring cl = std::wstring(argv[argc - 1]) + L"\\cl.exe";
-        return CopyFileW(std::wstring(argv[3]) == L"-E" ? cl.c_str() : self.c_str(), argv[2],
-                         FALSE) != 0
-                   ? 0
-                   : 1;
+        if (std::wstring(argv[4]) == L"shared" && self.find(L"13.") != std::wstring::npos) {
+            print(L"nvcc fatal   : Use 'hybrid' instead.");
+            return 1;
+        }
+        const std::wstring probe = variable(L"REAL_PROBE");
+        const std::wstring made = std::wstring(argv[3]) == L"-E"
+                                      ? std::wstring(argv[argc - 1]) + L"\\cl.exe"
+                                  : probe.empty() ? self
+                                                  : probe;
+        return CopyFileW(made.c_str(), argv[2], FALSE) != 0 ? 0 : 1;
     }
     const std::size_t version = self.rfind(L"\\v") + 2;
     print(L"release " + self.substr(version, self.find(L'\\', version) - version));
@@ -46,6 +56,33 @@ int play_nvcc(const std::wstring& self, int argc, wchar_t** argv) {
         print(name + (L"=" + variable(name)));
     }
     return argc > 1 && std::wstring(argv[1]) == L"fail" ? 42 : 0;
+}
+
+/// It answers every URL from the directory in SERVED. With STALL, a download stops half way.
+int play_curl(const std::vector<std::wstring>& words) {
+    const auto after = [&](const wchar_t* flag) {
+        const auto found = std::ranges::find(words, flag);
+        return found != words.end() ? *std::next(found) : L"";
+    };
+    const std::wstring url = after(L"--url");
+    std::ifstream file(std::filesystem::path(variable(L"SERVED") + url.substr(url.find(L'/', 8))),
+                       std::ios::binary);
+    if (!file) {
+        print(L"curl: (22) The requested URL returned error: 404");
+        return 22;
+    }
+    const std::string bytes = (std::ostringstream() << file.rdbuf()).str();
+    const std::filesystem::path output = after(L"--output");
+    if (output.empty()) {
+        std::printf("%s", bytes.c_str());
+        return 0;
+    }
+    const bool stalls = !variable(L"STALL").empty();
+    const std::size_t start = exists(output) ? file_size(output) : 0;
+    std::ofstream(output, std::ios::binary | std::ios::app)
+        << bytes.substr(start, stalls ? bytes.size() / 2 : bytes.size());
+    Sleep(stalls ? INFINITE : 0);
+    return 0;
 }
 
 } // namespace
@@ -61,6 +98,13 @@ int wmain(int argc, wchar_t** argv) { // NOLINT(bugprone-exception-escape)
         print(L"GeForce RTX 2070, GPU-1, 452.41");
     } else if (self.ends_with(L"vswhere.exe")) {
         print(L"C:\\VS");
+    } else if (self.ends_with(L"curl.exe")) {
+        return play_curl({argv, argv + argc});
+    } else if (self.ends_with(L"probe.exe") && !variable(L"PROBE_SAYS").empty()) {
+        print(variable(L"PROBE_SAYS"));
+        return variable(L"PROBE_SAYS").find(L"error") != std::wstring::npos ? 1 : 0;
+    } else if (self.ends_with(L"smoke.exe")) {
+        print(L"cudaenv checked 1024 0");
     } else if (self.ends_with(L"probe.exe")) { // On a machine without a driver.
         print(L"cudaenv runtime-file " + variable(L"CUDA_PATH") + L"\\bin\\cudart64_110.dll");
         print(L"cudaenv driver-version 0\ncudaenv error 35 cudaErrorInsufficientDriver");

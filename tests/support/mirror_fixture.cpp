@@ -9,7 +9,7 @@
 
 namespace cudaenv::testing {
 
-Mirrored::Mirrored() {
+Mirrored::Mirrored() : platform("linux-" + split(cuda_target_name(), '-').front()) {
     write(root / "etc/cudaenv/config.toml", fmt::format("mirror = \"{}\"\n", server.url()));
 }
 
@@ -79,8 +79,8 @@ void Mirrored::publish_file(const std::string& release, const std::string& name,
     make_link(redist / relative, archive);
     auto manifest = path_exists(file) ? nlohmann::json::parse(read(file))
                                       : nlohmann::json{{"release_date", "2024-04-03"}};
-    auto& platform = manifest[name]["linux-" + split(cuda_target_name(), '-').front()];
-    auto& entry = variant.empty() ? platform : platform[variant];
+    auto& builds = manifest[name][platform];
+    auto& entry = variant.empty() ? builds : builds[variant];
     entry = {{"relative_path", relative},
              {"sha256", sha256(archive)},
              {"size", std::to_string(file_status(archive).value_or(FileStatus{}).size)}};

@@ -12,6 +12,8 @@ struct Mirrored : Sandbox {
     fs::path served = base / "mirror";
     fs::path store = home / ".local/share/cudaenv/installs";
     WebServer server{served};
+    /// The system that archives are published for, by the manifests' name.
+    std::string platform;
 
     Mirrored();
 

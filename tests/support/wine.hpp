@@ -1,0 +1,36 @@
+#pragma once
+
+#include "support/mirror_fixture.hpp"
+
+namespace cudaenv::testing {
+
+fs::path windows_build();
+
+/// cudaenv.exe in a Wine prefix of its own, whose settings name a directory as the mirror.
+struct Wine : Mirrored {
+    fs::path drive = base / "wine/drive_c";
+
+    Wine();
+    ~Wine();
+    Wine(const Wine&) = delete;
+    Wine& operator=(const Wine&) = delete;
+
+    /// The file behind a path that starts with C:\ there.
+    fs::path at(const std::string& path) const;
+    /// Writes the double of tests/doubles/windows_program.cpp, which plays what its name says.
+    static void stand_in(const fs::path& file);
+    /// A stand-in for what NVIDIA's installer makes.
+    static void add_toolkit(const fs::path& place, const std::string& version);
+    /// A stand-in for one toolset of a Visual Studio in C:\VS.
+    void add_msvc(const std::string& name, int number) const;
+
+    Outcome wine(Strings words) const;
+    /// Runs cudaenv.exe.
+    Outcome exe(Strings words) const;
+    /// The status, message and fix of one of doctor's findings, or nothing.
+    std::string finding(const std::string& id) const;
+};
+
+} // namespace cudaenv::testing
+
+#define NEEDS_WINE NEEDS("wine-prefix", cudaenv::testing::windows_build().string())
