@@ -141,7 +141,7 @@ TEST_CASE(
 }
 
 TEST_CASE("model: a random sequence in each real shell") {
-    const std::string shell = GENERATE(from_range(all_shells));
+    const std::string shell = GENERATE(from_range(tested_shells));
     NEEDS(shell, "python3")
     Model model(static_cast<unsigned>(shell.size()) + static_cast<unsigned char>(shell[0]));
     Terminal::make_venv(model, shell);

@@ -61,7 +61,7 @@ TEST_CASE_METHOD(WithDefault,
 }
 
 TEST_CASE_METHOD(WithDefault, "files: a pin is found through a link to a subdirectory") {
-    const std::string shell = GENERATE(from_range(all_shells));
+    const std::string shell = GENERATE(from_range(tested_shells));
     NEEDS(shell)
     write(directory / ".cudaversion", "11.8");
     write(home / ".cudaversion", "12.4");

@@ -92,7 +92,7 @@ TEST_CASE_METHOD(WithLibraries,
 
 TEST_CASE_METHOD(WithLibraries,
                  "library_path: auto follows activation and pip at the next prompt") {
-    const std::string shell = GENERATE(from_range(all_shells));
+    const std::string shell = GENERATE(from_range(tested_shells));
     NEEDS(shell, "python3")
     Terminal::make_venv(*this, shell, venv);
     Terminal terminal(*this, shell);
@@ -199,7 +199,7 @@ TEST_CASE_METHOD(WithLibraries,
 
 TEST_CASE_METHOD(WithLibraries,
                  "library_path: auto agrees with the real pyenv, at the next prompt") {
-    const std::string shell = GENERATE(from_range(all_shells));
+    const std::string shell = GENERATE(from_range(tested_shells));
     NEEDS(shell, "pyenv")
     add_python(home / ".pyenv/versions/3.12.1", false);
     add_python(home / ".pyenv/versions/3.11.9");
@@ -219,7 +219,7 @@ TEST_CASE_METHOD(WithLibraries,
 TEST_CASE_METHOD(
     WithLibraries,
     "library_path: auto knows the nearest .venv or .pixi, under a root pin or a default") {
-    const std::string shell = GENERATE(from_range(all_shells));
+    const std::string shell = GENERATE(from_range(tested_shells));
     NEEDS(shell)
     add_wheel(project("project/service", "") / ".venv");
     add_wheel(project("loose/deep", "").parent_path() / ".venv");

@@ -64,7 +64,7 @@ private:
 } // namespace
 
 TEST_CASE("hook: an unchanged prompt starts no process, and init and a switch start one") {
-    const std::string shell = GENERATE(from_range(all_shells));
+    const std::string shell = GENERATE(from_range(tested_shells));
     NEEDS(shell, "strace")
     Sandbox box;
     box.install("11.3");
@@ -116,7 +116,7 @@ TEST_CASE("hook: an unchanged prompt starts no process, and init and a switch st
 }
 
 TEST_CASE("hook: it keeps the status, other hooks and traps, also when init runs twice") {
-    const std::string shell = GENERATE(from_range(all_shells));
+    const std::string shell = GENERATE(from_range(tested_shells));
     NEEDS(shell)
     const Sandbox box;
     box.install("12.4");
@@ -202,7 +202,7 @@ TEST_CASE("hook: an exported cd function and PROMPT_COMMAND work in a bash witho
 }
 
 TEST_CASE("hook: it works under strict options, and in a deleted directory") {
-    const std::string shell = GENERATE(from_range(all_shells));
+    const std::string shell = GENERATE(from_range(tested_shells));
     NEEDS(shell)
     const Sandbox box;
     box.install("12.4");
@@ -233,7 +233,7 @@ TEST_CASE("hook: it works under strict options, and in a deleted directory") {
 }
 
 TEST_CASE("hook: a hostile pin gets one warning and never hangs the prompt") {
-    const std::string shell = GENERATE(from_range(all_shells));
+    const std::string shell = GENERATE(from_range(tested_shells));
     NEEDS(shell)
     const Sandbox box;
     box.install("12.4");
@@ -254,7 +254,7 @@ TEST_CASE("hook: a hostile pin gets one warning and never hangs the prompt") {
 }
 
 TEST_CASE("hook: saved init output applies nothing stale") {
-    const std::string shell = GENERATE(from_range(all_shells));
+    const std::string shell = GENERATE(from_range(tested_shells));
     NEEDS(shell)
     Sandbox box;
     box.variables.merge(quiet_powershell());
@@ -286,7 +286,7 @@ TEST_CASE("hook: a bash that was started without PATH keeps its built-in one") {
 }
 
 TEST_CASE("hook: an open shell outlives an upgrade and the removal of the binary") {
-    const std::string shell = GENERATE(from_range(all_shells));
+    const std::string shell = GENERATE(from_range(tested_shells));
     NEEDS(shell)
     const Sandbox box;
     box.install("12.4");
@@ -322,7 +322,7 @@ TEST_CASE("hook: plain sh is told what to use, and goes on") {
 }
 
 TEST_CASE("hook: Tab completes commands, flags and installed versions") {
-    const std::string shell = GENERATE(from_range(all_shells));
+    const std::string shell = GENERATE(from_range(tested_shells));
     NEEDS(shell)
     Sandbox box;
     box.variables["TERM"] =

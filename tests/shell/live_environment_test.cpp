@@ -24,7 +24,7 @@ std::string prepend_to_path(const fs::path& directory) {
 } // namespace
 
 TEST_CASE("shell: what the user changes inside a project survives leaving it") {
-    const std::string shell = GENERATE(from_range(all_shells));
+    const std::string shell = GENERATE(from_range(tested_shells));
     NEEDS(shell)
     const TwoProjects box;
     Terminal terminal(box, shell);
@@ -80,7 +80,7 @@ TEST_CASE("shell: a variable that was never exported comes back as it was") {
 }
 
 TEST_CASE("shell: a real venv and a pin can be entered and left in any order") {
-    const std::string shell = GENERATE(from_range(all_shells));
+    const std::string shell = GENERATE(from_range(tested_shells));
     NEEDS(shell, "python3")
     const TwoProjects box;
     Terminal::make_venv(box, shell);
@@ -124,7 +124,7 @@ TEST_CASE("shell: a real venv and a pin can be entered and left in any order") {
 
 TEST_CASE(
     "shell: a pin stays in front of an activated conda environment, whose Python still runs") {
-    const std::string shell = GENERATE(from_range(all_shells));
+    const std::string shell = GENERATE(from_range(tested_shells));
     NEEDS(shell, "cuda-12.0")
     const TwoProjects box;
     const fs::path conda = box.home / "conda";
@@ -140,7 +140,7 @@ TEST_CASE(
 }
 
 TEST_CASE("shell: a default beats the start-up files, but steps aside for a later activation") {
-    const std::string shell = GENERATE(from_range(all_shells));
+    const std::string shell = GENERATE(from_range(tested_shells));
     NEEDS(shell)
     const Sandbox box;
     const fs::path old = box.install("11.3");
@@ -166,7 +166,7 @@ TEST_CASE("shell: a default beats the start-up files, but steps aside for a late
 
 TEST_CASE(
     "shell: stepping aside brings no stale value back, and never happens for the same toolkit") {
-    const std::string shell = GENERATE(from_range(all_shells));
+    const std::string shell = GENERATE(from_range(tested_shells));
     NEEDS(shell)
     TwoProjects box;
     box.variables["CUDA_HOME"] = box.old.string();
@@ -192,7 +192,7 @@ TEST_CASE("shell: the link's CUDA_HOME survives being put on PATH by hand") {
 }
 
 TEST_CASE("shell: a nested shell keeps the toolkit that a default stepped aside for") {
-    const std::string shell = GENERATE(from_range(all_shells));
+    const std::string shell = GENERATE(from_range(tested_shells));
     NEEDS(shell)
     const Sandbox box;
     const fs::path old = box.install("11.3");
@@ -206,7 +206,7 @@ TEST_CASE("shell: a nested shell keeps the toolkit that a default stepped aside 
 }
 
 TEST_CASE("shell: only the site's default steps aside for an inherited toolkit") {
-    const std::string shell = GENERATE(from_range(all_shells));
+    const std::string shell = GENERATE(from_range(tested_shells));
     NEEDS(shell)
     Sandbox box;
     const fs::path old = box.install("11.3");
@@ -257,7 +257,7 @@ TEST_CASE("shell: a login shell in real tmux resets PATH under inherited variabl
 }
 
 TEST_CASE("shell: exec and env with --cuda hold in a hooked shell") {
-    const std::string shell = GENERATE(from_range(all_shells));
+    const std::string shell = GENERATE(from_range(tested_shells));
     NEEDS(shell)
     const TwoProjects box;
     Terminal terminal(box, shell);

@@ -5,7 +5,7 @@ using namespace cudaenv;
 using namespace cudaenv::testing;
 
 TEST_CASE("shell: a pin applies on entering and is undone exactly on leaving") {
-    const std::string shell = GENERATE(from_range(all_shells));
+    const std::string shell = GENERATE(from_range(tested_shells));
     NEEDS(shell)
     Sandbox box;
     const fs::path old = box.install("11.3");
@@ -43,7 +43,7 @@ TEST_CASE("shell: a pin applies on entering and is undone exactly on leaving") {
 }
 
 TEST_CASE("shell: pushd, popd and subshells switch, and a captured cd prints nothing extra") {
-    const std::string shell = GENERATE(from_range(all_shells));
+    const std::string shell = GENERATE(from_range(tested_shells));
     NEEDS(shell)
     const Sandbox box;
     box.install("11.3");
@@ -123,7 +123,7 @@ TEST_CASE("shell: in tcsh, use takes effect at the prompt, and shell names the c
 }
 
 TEST_CASE("shell: a command's words arrive as they would at any program") {
-    const std::string shell = GENERATE(from_range(all_shells));
+    const std::string shell = GENERATE(from_range(tested_shells));
     NEEDS(shell)
     const Sandbox box;
     box.install("12.10");
@@ -139,7 +139,7 @@ TEST_CASE("shell: a command's words arrive as they would at any program") {
 }
 
 TEST_CASE("shell: changes made elsewhere are followed at the next prompt") {
-    const std::string shell = GENERATE(from_range(all_shells));
+    const std::string shell = GENERATE(from_range(tested_shells));
     NEEDS(shell)
     const Sandbox box;
     const fs::path old = box.install("11.3");
@@ -208,7 +208,7 @@ TEST_CASE("shell: changes made elsewhere are followed at the next prompt") {
 
 TEST_CASE(
     "shell: a pin that matches nothing selects nothing, warns once, and is tried at each cd") {
-    const std::string shell = GENERATE(from_range(all_shells));
+    const std::string shell = GENERATE(from_range(tested_shells));
     NEEDS(shell)
     Sandbox box;
     const fs::path own = box.install("11.3");
@@ -232,7 +232,7 @@ TEST_CASE(
 }
 
 TEST_CASE("shell: awkward names of directories, toolkits and the binary stay text") {
-    const std::string shell = GENERATE(from_range(all_shells));
+    const std::string shell = GENERATE(from_range(tested_shells));
     NEEDS(shell)
     Sandbox box;
     const fs::path toolkit = Sandbox::fake_toolkit(box.base / awkward_name, "12.4");

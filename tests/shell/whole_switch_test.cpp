@@ -86,7 +86,7 @@ TEST_CASE_METHOD(Switching, "switch: a read-only variable stops all of it, with 
 }
 
 TEST_CASE_METHOD(Switching, "switch: a failed run is said once, and tried again") {
-    const std::string shell = GENERATE(from_range(all_shells));
+    const std::string shell = GENERATE(from_range(tested_shells));
     NEEDS(shell)
     Terminal terminal(*this, shell);
     terminal.run("cd a");
@@ -100,7 +100,7 @@ TEST_CASE_METHOD(Switching, "switch: a failed run is said once, and tried again"
 }
 
 TEST_CASE_METHOD(Switching, "switch: a run that hangs gives the prompt back, with one message") {
-    const std::string shell = GENERATE(from_range(all_shells));
+    const std::string shell = GENERATE(from_range(tested_shells));
     NEEDS(shell)
     fake_conda_toolkit(home / "miniforge3", "12.0.76");
     directory = project("view", "12.0");
@@ -117,7 +117,7 @@ TEST_CASE_METHOD(Switching, "switch: a run that hangs gives the prompt back, wit
 }
 
 TEST_CASE_METHOD(Switching, "switch: a toolkit that is upgraded in place is followed") {
-    const std::string shell = GENERATE(from_range(all_shells));
+    const std::string shell = GENERATE(from_range(tested_shells));
     const bool has_real_names = GENERATE(true, false);
     NEEDS(shell)
     const auto put = [&](const std::string& version) {

@@ -5,7 +5,7 @@
 namespace cudaenv::testing {
 
 /// "bash-4.4", "pwsh" and "nushell" are the test tools of those names.
-inline const Strings all_shells{"bash", "bash-4.4", "zsh", "fish", "pwsh", "tcsh", "nushell"};
+inline const Strings tested_shells{"bash", "bash-4.4", "zsh", "fish", "pwsh", "tcsh", "nushell"};
 
 /// In these, `cudaenv` is a function, and can change the shell at once.
 inline const Strings shells_with_functions{"bash", "bash-4.4", "zsh", "fish", "pwsh", "nushell"};

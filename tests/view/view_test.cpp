@@ -78,7 +78,7 @@ TEST_CASE_METHOD(CondaFixture, "view: forget removes it, with a warning, and not
 
 TEST_CASE_METHOD(CondaFixture,
                  "view: a package installed beneath an open shell shows at the next prompt") {
-    const std::string shell = GENERATE(from_range(all_shells));
+    const std::string shell = GENERATE(from_range(tested_shells));
     NEEDS(shell)
     Terminal terminal(*this, shell);
     fake_conda_package(prefix, "libcublas-12.4.5.8", {target + "lib/libcublas.so"});
