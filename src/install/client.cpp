@@ -29,7 +29,12 @@ std::string complaint_in(const Strings& lines) {
     if (first == lines.end()) {
         first -= std::min<std::ptrdiff_t>(3, std::ssize(lines));
     }
-    return one_line(join({first, lines.end()}, " "));
+    // mamba starts a line with its level and its own name, and repeats itself in the last.
+    const std::string mark = " libmamba ";
+    std::string complaint = one_line(join({first, lines.end()}, " "));
+    complaint = complaint.substr(0, complaint.find(" critical" + mark));
+    const std::size_t name = complaint.find(mark);
+    return name == std::string::npos ? complaint : complaint.substr(name + mark.size());
 }
 
 } // namespace
