@@ -33,7 +33,8 @@ try_image() {
         nvcc -cudart shared a.cu; [ "$(./a.out)" = "13000 13000" ]; ldd a.out | grep /opt/cuda/; cudaenv smoke 13.0 --compile-only'
 }
 
-rm -rf /opt/cuda /apps /usr/local/cuda /var/lib/cudaenv /home/{alice,bob} && mkdir -p /etc/cudaenv
+rm -rf /opt/cuda /apps /usr/local/cuda /var/lib/cudaenv /etc/ld.so.conf.d/cudaenv.conf /home/{alice,bob}
+ldconfig && mkdir -p /etc/cudaenv
 for user in alice bob; do userdel $user 2>/dev/null || :; done
 echo 'mirror = "/srv/mirror"' >/etc/cudaenv/config.toml
 
@@ -52,7 +53,8 @@ apptainer)
     ;;
 two-users)
     printf '%s\n' 'store = "/apps/cuda"' 'mirror = "/nowhere"' >/etc/cudaenv/config.toml
-    (umask 077 && cudaenv install "${minimal[@]}" --from conda-forge && cudaenv link 13.0)
+    (umask 077 && cudaenv install "${minimal[@]}" --from conda-forge && cudaenv link 13.0 2>/tmp/advice)
+    sh -ec "$(sed -n 's/.*as root, run: //p' /tmp/advice)"
     as alice : && write_program /home/alice
     printf '%s\n' 'cmake_minimum_required(VERSION 3.18)' 'project(a CUDA)' 'set(CMAKE_CUDA_RUNTIME_LIBRARY Shared)' \
         'find_package(CUDAToolkit REQUIRED)' 'add_executable(a a.cu)' 'target_link_libraries(a CUDA::cudart)' >/home/alice/CMakeLists.txt

@@ -137,11 +137,12 @@ TEST_CASE_METHOD(Linked, "link: the real ldconfig refreshes a cache that goes th
     make_link(root / root, "/");
     write(root / "etc/ld.so.conf", "include /etc/ld.so.conf.d/*.conf\n");
     write(root / "etc/ld.so.conf.d/cuda-11.conf", "/usr/local/cuda-11.3/lib64\n");
-    cudaenv({"link", "11.3"});
+    CHECK_THAT(cudaenv({"link", "11.3"}).err,
+               has("echo /usr/local/cuda/lib64 >/etc/ld.so.conf.d/"));
     CHECK_FALSE(path_exists(cache));
 
     write(root / "etc/ld.so.conf.d/000_cuda.conf", "/usr/local/cuda/lib64\n");
-    CHECK(cudaenv({"link", "12.4"}).status == 0);
+    CHECK(cudaenv({"link", "12.4"}).err.empty());
     CHECK_THAT(read(cache), has("/usr/local/cuda/lib64/libcudart.so.12"));
 }
 

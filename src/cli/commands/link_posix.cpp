@@ -1,5 +1,6 @@
 #include "cli/common.hpp"
 #include "emit/dialect.hpp"
+#include "find/layouts/layout.hpp"
 #include "link/system_link_posix.hpp"
 #include "platform/files.hpp"
 #include "view/view.hpp"
@@ -124,6 +125,16 @@ int run_link(Session& session, const Arguments& arguments) {
     if (change.to != toolkit.root) {
         report(Severity::note,
                {fmt::format("that is through its view, so keep {}", change.to), ""});
+    }
+    // CMake gives a program that is all CUDA no run path to the toolkit's own libraries.
+    if (!change.loader_refresh && path_exists(machine.root / "etc/ld.so.conf")) {
+        const fs::path libraries =
+            classic_library_directory(change.to).value_or("lib64").filename();
+        report(Severity::note,
+               {"the loader does not search it, so outside a pin a program may not find libcudart",
+                fmt::format("as root, run: echo /usr/local/cuda/{} >/etc/ld.so.conf.d/cudaenv.conf "
+                            "&& ldconfig",
+                            libraries)});
     }
     return exit_done;
 }
