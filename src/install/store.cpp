@@ -85,6 +85,11 @@ fs::path Store::staging() const {
     return directory_ / store_work_name / "staging";
 }
 
+bool Store::has_been_used() const {
+    return path_exists(directory_ / store_work_name / "lock") ||
+           path_exists(store_generation_file(directory_));
+}
+
 bool Store::has_unfinished_work() const {
     // A replacement that was killed leaves the old directory under its name with a dot in front.
     bool has_remains = !names_in(directory_, ".cuda-").empty();
@@ -99,6 +104,12 @@ void Store::lock(const std::function<void()>& on_wait) {
         throw Error(fmt::format("you may not write to {}", directory_),
                     "have its owner do this; for your own installs, choose another directory with "
                     "--prefix or the store setting");
+    }
+    if (std::ranges::any_of(std::array{downloads(), staging(), cache()}, path_exists) &&
+        !has_been_used()) {
+        throw Error(fmt::format("{} is in the way, and cudaenv did not make it",
+                                directory_ / store_work_name),
+                    "move it away, or choose another directory");
     }
     open_store(directory_, readers_);
     make_store_folder(directory_ / store_work_name, readers_);
@@ -147,8 +158,10 @@ void Store::remove(const Installed& installed) {
 
 void Store::vacate() {
     remove_tree(cache());
+    remove_tree(downloads());
     lock_.reset();
-    remove_tree(directory_ / store_work_name);
+    const fs::path work = directory_ / store_work_name;
+    remove_tree(names_in(work) == Strings{"lock"} ? work : work / "lock");
 }
 
 std::map<fs::path, fs::path> Store::wrong_series_links() const {

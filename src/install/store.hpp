@@ -33,6 +33,8 @@ public:
     /// The directory for what conda, pip and uv download.
     fs::path cache() const;
 
+    /// Whether cudaenv has worked here. Otherwise a .cudaenv in it is somebody else's.
+    bool has_been_used() const;
     /// Whether an install is under way, or was killed.
     bool has_unfinished_work() const;
 

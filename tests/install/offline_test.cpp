@@ -99,3 +99,15 @@ TEST_CASE_METHOD(Offline, "offline: a real toolkit from conda-forge installs wit
     CHECK_THAT(run({"sh", "-c", fmt::format("cat {}/lib/pkgconfig/*", toolkit)}).out,
                has(store.string()) && !has("staging") && !has("packed-root"));
 }
+
+TEST_CASE_METHOD(Offline, "offline: a .cudaenv that is the user's own loses nothing") {
+    publish_fake_toolkit("12.4.1");
+    const Strings command{"install", "12.4", "--download-only", home.string()};
+    write(home / ".cudaenv/notes", "");
+    CHECK(cudaenv(command).status == 0);
+    CHECK(names_in(home / ".cudaenv") == Strings{"notes"});
+    write(home / ".cudaenv/downloads/mine", "");
+    CHECK_THAT(cudaenv(command).err, has("is in the way"));
+    CHECK(cudaenv({"prune", "--prefix", home.string()}).status == 1);
+    CHECK(path_exists(home / ".cudaenv/downloads/mine"));
+}

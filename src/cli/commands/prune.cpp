@@ -64,7 +64,7 @@ int run_prune(Session& session, const Arguments& arguments) {
     Pruning pruning(session.machine(), arguments.has("--dry-run"));
     const bool has_prefix = arguments.has("--prefix");
     for (const StoreChoice& store : stores_for(session, arguments)) {
-        if (is_folder(store.directory / store_work_name)) {
+        if (Store(store.directory).has_been_used()) {
             if (has_prefix || can_create_in(store.directory)) {
                 pruning.clear_store(store);
             }
