@@ -18,8 +18,19 @@ void lift_wheel(const fs::path& tree, const fs::path& directory) {
 
 } // namespace
 
-// The zips already have the installer's layout.
-void complete_archives_layout(const fs::path& /*tree*/, const std::string& /*platform*/) {}
+void complete_archives_layout(const fs::path& tree, const std::string& /*platform*/) {
+    // Some zips have these straight in lib, where neither nvcc nor the loader looks.
+    for (const fs::path& file : children(tree / "lib")) {
+        const std::string kind = lower(file.extension().string());
+        if (kind == ".dll" || kind == ".lib") {
+            const fs::path place = kind == ".dll" ? tree / "bin" : tree / "lib" / "x64";
+            make_folders(place);
+            if (!try_to_move(file, place / file.filename())) {
+                throw file_error("move", file);
+            }
+        }
+    }
+}
 
 void make_classic(const fs::path& tree, const fs::path& root, const Version& release) {
     lift_wheel(tree, root);

@@ -15,6 +15,8 @@ struct WineWithZips : Wine {
         add_msvc("14.29.30133", 1929);
         add_toolkit(component("cuda_nvcc"), "12.4");
         write(component("cuda_cudart") / "lib/x64/cudart.lib", "");
+        write(component("libcublas") / "lib/cublas.lib", ""); // As in some older zips.
+        write(component("libcublas") / "lib/cublas64_12.dll", "");
         write(component("libcublas") / "include/cublas_v2.h", "");
         write(component("visual_studio_integration") /
                   "visual_studio_integration/MSBuildExtensions/CUDA 12.4.props",
@@ -58,7 +60,9 @@ TEST_CASE("windows install: zips become a toolkit, which gains a component and i
     CHECK(path_exists(toolkit /
                       "extras/visual_studio_integration/MSBuildExtensions/CUDA 12.4.props"));
     CHECK_THAT(box.exe({"install", "12.4", "--with", "cublas"}).out, has("Adding cublas to"));
-    CHECK((path_exists(toolkit / "include/cublas_v2.h") && path_exists(toolkit / "bin/nvcc.exe")));
+    for (const char* file : {"bin/nvcc.exe", "bin/cublas64_12.dll", "lib/x64/cublas.lib"}) {
+        CHECK(path_exists(toolkit / file));
+    }
     CHECK_THAT(box.exe({"exec", "--cuda", "12.4", "nvcc"}).out,
                has(R"(CUDA_PATH=C:\store\cuda-12.4.1)"));
     CHECK_THAT(box.exe({"uninstall", "12.4"}).out, has("Freed"));
