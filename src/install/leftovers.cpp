@@ -20,9 +20,13 @@ std::vector<Leftover> measured(std::vector<Leftover> candidates) {
 } // namespace
 
 std::vector<Leftover> leftovers_in(const Store& store) {
-    return measured({{"abandoned downloads", store.downloads()},
-                     {"an unfinished install", store.staging()},
-                     {"the cache for conda, pip and uv", store.cache()}});
+    std::vector<Leftover> candidates{{"abandoned downloads", store.downloads()},
+                                     {"an unfinished install", store.staging()},
+                                     {"the cache for conda, pip and uv", store.cache()}};
+    for (const fs::path& remains : store.trash()) {
+        candidates.push_back({"the rest of a removed install", remains});
+    }
+    return measured(candidates);
 }
 
 std::vector<Leftover> leftovers_in_cache(const Machine& machine) {

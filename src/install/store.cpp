@@ -1,6 +1,7 @@
 #include "install/store.hpp"
 
 #include "core/error.hpp"
+#include "core/file_operations.hpp"
 #include "find/places.hpp"
 #include "find/version_files.hpp"
 #include "platform/trees.hpp"
@@ -85,6 +86,19 @@ fs::path Store::staging() const {
     return directory_ / store_work_name / "staging";
 }
 
+Paths Store::trash() const {
+    std::set<fs::path> folders{directory_, directory_ / store_work_name,
+                               directory_ / store_compilers_name};
+    for (const LibraryKind& kind : library_kinds()) {
+        folders.insert(folder_for(&kind));
+    }
+    Paths all;
+    for (const fs::path& folder : folders) {
+        append(all, trash_in(folder));
+    }
+    return all;
+}
+
 bool Store::has_been_used() const {
     return path_exists(directory_ / store_work_name / "lock") ||
            path_exists(store_generation_file(directory_));
@@ -123,6 +137,10 @@ void Store::lock(const std::function<void()>& on_wait) {
     for (const LibraryKind& kind : library_kinds()) {
         finish_replacements_in(folder_for(&kind));
     }
+    for (const fs::path& remains : trash()) {
+        FileErrorCode still_in_use;
+        fs::remove_all(remains, still_in_use);
+    }
     for (const fs::path& download : children(downloads())) {
         if (is_older_than(download, std::chrono::days(30))) {
             remove_tree(download);
@@ -131,7 +149,7 @@ void Store::lock(const std::function<void()>& on_wait) {
 }
 
 void Store::discard_staging() {
-    remove_tree(staging());
+    discard_tree(staging());
 }
 
 Installed Store::commit(Receipt receipt) {

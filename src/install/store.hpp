@@ -33,6 +33,9 @@ public:
     /// The directory for what conda, pip and uv download.
     fs::path cache() const;
 
+    /// What is left of earlier installs that were in use when they were replaced or removed.
+    Paths trash() const;
+
     /// Whether cudaenv has worked here. Otherwise a .cudaenv in it is somebody else's.
     bool has_been_used() const;
     /// Whether an install is under way, or was killed.

@@ -2,6 +2,7 @@
 
 #include "platform/descriptor.hpp"
 
+#include <chrono>
 #include <cstring>
 
 namespace cudaenv {
@@ -9,8 +10,13 @@ namespace cudaenv {
 Error file_error(std::string_view action, const fs::path& path, int code) {
     const bool full = code == ENOSPC || code == EFBIG || contains(std::strerror(code), "quota");
     return {fmt::format("cannot {} {}: {}", action, path, std::strerror(code)),
-            full ? "free some space there"
-                 : fmt::format("check that you can write to {}", path.parent_path())};
+            full            ? "free some space there"
+            : code == EBUSY ? "close the programs that use it, and try again"
+            // Windows gives this too for a directory in which a file is open.
+            : is_windows && code == EACCES
+                ? fmt::format("close the programs that use it, and check that you can write to {}",
+                              path.parent_path())
+                : fmt::format("check that you can write to {}", path.parent_path())};
 }
 
 bool path_exists(const fs::path& path) {
@@ -81,13 +87,34 @@ void replace_link(const fs::path& link, const fs::path& target) {
     }
 }
 
+void discard_tree(const fs::path& path) {
+    try {
+        remove_tree(path);
+    } catch (const Error&) {
+        const auto now = std::chrono::system_clock::now().time_since_epoch().count();
+        if (!try_to_move(path, hidden_sibling(path, fmt::format("trash-{}", now)))) {
+            throw;
+        }
+    }
+}
+
+Paths trash_in(const fs::path& directory) {
+    Paths trash;
+    for (const std::string& name : names_in(directory, ".")) {
+        if (contains(name, ".cudaenv-trash-")) {
+            trash.push_back(directory / name);
+        }
+    }
+    return trash;
+}
+
 void replace_folder(const fs::path& destination, const fs::path& staged) {
     if (try_to_exchange(staged, destination)) {
-        remove_tree(staged);
+        discard_tree(staged);
         return;
     }
     const fs::path old = hidden_sibling(destination, "old");
-    remove_tree(old);
+    discard_tree(old);
     if (!try_to_move(destination, old) && errno != ENOENT) {
         throw file_error("replace", destination);
     }
@@ -96,7 +123,7 @@ void replace_folder(const fs::path& destination, const fs::path& staged) {
         try_to_move(old, destination);
         throw file_error("move", staged, code);
     }
-    remove_tree(old);
+    discard_tree(old);
 }
 
 void finish_replacements_in(const fs::path& directory) {
@@ -106,7 +133,7 @@ void finish_replacements_in(const fs::path& directory) {
             // This fails where the new one is in place.
             try_to_move(directory / name,
                         directory / name.substr(1, name.size() - suffix.size() - 1));
-            remove_tree(directory / name);
+            discard_tree(directory / name);
         }
     }
 }

@@ -104,6 +104,12 @@ fs::path hidden_sibling(const fs::path& path, std::string_view suffix);
 /// Never follows a link. A missing path is no error.
 void remove_tree(const fs::path& path);
 
+/// The same, but what cannot go yet, as while a file in it is open on Windows or NFS, is renamed
+/// out of the way.
+void discard_tree(const fs::path& path);
+/// What `discard_tree` has left in a directory.
+Paths trash_in(const fs::path& directory);
+
 /// Excludes other processes until it is destroyed or the process dies.
 class FileLock {
 public:

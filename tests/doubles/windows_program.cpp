@@ -1,5 +1,6 @@
 // A double of the Windows programs that cannot be had here. Its own name says which it plays: nvcc,
-// the programs that nvcc would make, nvidia-smi, vswhere or curl.
+// the programs that nvcc would make, nvidia-smi, vswhere, curl, or an editor that holds a file
+// open.
 
 #include <algorithm>
 #include <cstdio>
@@ -98,6 +99,10 @@ int wmain(int argc, wchar_t** argv) { // NOLINT(bugprone-exception-escape)
         print(L"GeForce RTX 2070, GPU-1, 452.41");
     } else if (self.ends_with(L"vswhere.exe")) {
         print(L"C:\\VS");
+    } else if (self.ends_with(L"editor.exe")) {
+        const std::ifstream held{std::filesystem::path(argv[1])};
+        std::ofstream("opened").close();
+        Sleep(INFINITE);
     } else if (self.ends_with(L"curl.exe")) {
         return play_curl({argv, argv + argc});
     } else if (self.ends_with(L"probe.exe") && !variable(L"PROBE_SAYS").empty()) {

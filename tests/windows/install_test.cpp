@@ -149,6 +149,26 @@ TEST_CASE("windows install: a killed one leaves no toolkit, and the next one res
     CHECK(box.stored() == Strings{"cuda-12.4.1"});
 }
 
+TEST_CASE("windows install: a file that is held open stops no later install, and prune gets it") {
+    NEEDS_WINE
+    const WineWithZips box;
+    REQUIRE(box.exe(box.install_minimal).status == 0);
+    Wine::stand_in(box.drive / "windows/editor.exe");
+    Child editor({{"setarch", "-R", "wine", "editor.exe", R"(C:\store\cuda-12.4.1\include\cuda.h)"},
+                  box.variables,
+                  box.drive});
+    while (!path_exists(box.drive / "opened")) {
+        REQUIRE_FALSE(editor.has_ended(std::chrono::milliseconds(50)));
+    }
+    CHECK(box.exe({"install", "12.4", "--with", "cublas"}).status == 0);
+    CHECK(box.exe({"uninstall", "12.4"}).status == 0);
+    CHECK_THAT(box.exe({"prune"}).err, has("close the programs"));
+    box.wine({"taskkill", "/f", "/im", "editor.exe"});
+    editor.finish();
+    CHECK_THAT(box.exe({"prune"}).out, has("Removed the rest of a removed install"));
+    CHECK(box.stored().empty());
+}
+
 TEST_CASE("windows install: the real wheels, through a real pip, give a real nvcc under a pin") {
     NEEDS_WINE
     NEEDS("windows-python", "windows-wheels")
