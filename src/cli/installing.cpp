@@ -45,7 +45,8 @@ void announce_recipe(const Machine& machine, const Recipe& recipe, const Store& 
             say("Of that, it would keep whichever it has of: {}",
                 join({taken.begin(), taken.end()}, " "));
         }
-        say("Into: {}", machine.display(store.directory()));
+        const auto& base = recipe.order.base;
+        say("Into: {}", machine.display(base ? base->root.parent_path() : store.directory()));
     }
     if (const LibraryKind* library = recipe.receipt.library; !recipe.receipt.is_gcc) {
         say("Using it accepts NVIDIA's licence: {}",

@@ -65,6 +65,11 @@ StoreChoice store_to_fill(const Session& session, const Arguments& arguments) {
         return {directory};
     }
     const Settings& settings = session.settings();
+    for (const SettingsFile* file : {&settings.user, &settings.site}) {
+        if (file->failure && !arguments.has("--prefix")) { // It may name a store.
+            throw Error(*file->failure);
+        }
+    }
     const auto& setting = settings.user.store ? settings.user.store : settings.site.store;
     if (setting && setting->failure && !arguments.has("--prefix")) {
         throw Error(*setting->failure); // Gigabytes must not go to the home instead.

@@ -137,6 +137,13 @@ void copy_from_mirror(const Supplies& supplies, const Recipe& recipe, const Obse
 
 Installed carry_out(Supplies& supplies, const Recipe& recipe, const Observer& observer) {
     Store& store = supplies.store;
+    if (const auto& base = recipe.order.base;
+        base && !same_file(base->root.parent_path(), store.directory())) {
+        Supplies beside_base{supplies.machine, supplies.variables, supplies.mirror,
+                             Store(base->root.parent_path()), supplies.source};
+        beside_base.store.lock([] {});
+        return carry_out(beside_base, recipe, observer);
+    }
     store.root_for(recipe.receipt); // This throws now, rather than after the download.
     require_parts(supplies.mirror, recipe);
     check_free_space(supplies, recipe, source_of(recipe).growth);

@@ -111,9 +111,18 @@ public:
     }
 
 private:
+    /// The stores whose toolkits can be added to. The default one holds what was installed before
+    /// the settings named another.
+    Paths own_stores() const {
+        const auto usual = default_store(machine_);
+        const bool has_both = usual && *usual != store_.directory() && can_create_in(*usual) &&
+                              !wishes_.counts_store_alone && !wishes_.is_forced;
+        return has_both ? Paths{store_.directory(), *usual} : Paths{store_.directory()};
+    }
+
     std::optional<Installed> install_of(const Toolkit& toolkit) const {
-        for (const Installed& each : store_.installed(nullptr)) {
-            if (same_file(each.root, toolkit.root)) {
+        for (const Installed& each : installs_in(own_stores())) {
+            if (each.is_toolkit() && same_file(each.root, toolkit.root)) {
                 return each;
             }
         }
@@ -191,8 +200,11 @@ private:
     /// A toolkit that matches and has a compiler. It has the components too, or else is the
     /// store's, so that they can be added.
     std::optional<Toolkit> present_toolkit(const Request& request, const Components& wanted) const {
-        const auto own = best_match(
-            request, survey_of(machine_, store_.directory(), Choosing::named).toolkits());
+        std::optional<Toolkit> own;
+        for (const fs::path& store : own_stores()) {
+            own = own ? own
+                      : best_match(request, survey_of(machine_, store, Choosing::named).toolkits());
+        }
         auto found = wishes_.counts_store_alone ? own : session_.catalog().match(request);
         if (found && !wishes_.counts_store_alone) {
             found = session_.catalog().with_components(*found, request, wanted);

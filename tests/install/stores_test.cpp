@@ -92,3 +92,19 @@ TEST_CASE_METHOD(Stores, "stores: a group-writable one stays so throughout, unde
     CHECK(entries_where("! -perm -g=rw").empty());
     CHECK(entries_where("-path '*/scratch/*' -type d ! -perm -g=s").empty());
 }
+
+TEST_CASE_METHOD(Stores, "stores: a toolkit from before the setting gains components where it is") {
+    REQUIRE(cudaenv({"install", "12.4", "--profile", "minimal"}).status == 0);
+    const fs::path settings = home / ".config/cudaenv/config.toml";
+    write(settings, fmt::format("store = '{}'\n", scratch));
+    CHECK_THAT(cudaenv({"install", "12.4", "--with", "npp"}).out, has("Adding npp to"));
+    CHECK(path_exists(store / "cuda-12.4.1/lib/libnpp.so"));
+    CHECK(names_in(scratch, "cuda").empty());
+    CHECK(server.offsets("cuda_nvcc").size() == 1);
+
+    // Gigabytes must not go to the home because of a slip further down.
+    append_to_file(settings, "[[toolkit]]\npath = 'relative'\n");
+    CHECK_THAT(cudaenv({"install", "12.4", "--force", "--mirror", server.url()}).err,
+               has("error") && has("absolute path"));
+    CHECK(server.offsets("cuda_nvcc").size() == 1);
+}
