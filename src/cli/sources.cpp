@@ -24,7 +24,8 @@ Supplies supplies_for(const Session& session, const Arguments& arguments,
         }
         url = url ? url : settings->mirror;
     }
-    const std::string source = session.settings().source();
+    // A mirror that was just named counts for more than a setting.
+    const std::string source = arguments.has("--mirror") ? "" : session.settings().source();
     return {session.machine(), session.original(),
             Mirror(url.value_or(std::string(nvidia_server)), session.original(),
                    typed_seconds(arguments).value_or(std::chrono::seconds(60))),

@@ -8,20 +8,6 @@
 namespace cudaenv {
 namespace {
 
-/// A directory from --download-only has only the components that were asked for then.
-void require_parts(const Mirror& mirror, const Recipe& recipe) {
-    Strings lacking;
-    for (const Part& part : recipe.parts) {
-        if (const auto file = file_in_place(part, mirror);
-            file && !part.sha256.empty() && !path_exists(*file)) {
-            lacking.push_back(short_name(part.name));
-        }
-    }
-    if (!lacking.empty()) {
-        throw mirror_lacks(mirror, recipe.receipt, lacking);
-    }
-}
-
 void check_free_space(const Supplies& supplies, const Recipe& recipe, std::uint64_t growth) {
     const Store& store = supplies.store;
     std::uint64_t needed = 0;
@@ -134,6 +120,19 @@ void copy_from_mirror(const Supplies& supplies, const Recipe& recipe, const Obse
 }
 
 } // namespace
+
+void require_parts(const Mirror& mirror, const Recipe& recipe) {
+    Strings lacking;
+    for (const Part& part : recipe.parts) {
+        if (const auto file = file_in_place(part, mirror);
+            file && !part.sha256.empty() && !path_exists(*file)) {
+            lacking.push_back(short_name(part.name));
+        }
+    }
+    if (!lacking.empty()) {
+        throw mirror_lacks(mirror, recipe.receipt, lacking);
+    }
+}
 
 Installed carry_out(Supplies& supplies, const Recipe& recipe, const Observer& observer) {
     Store& store = supplies.store;

@@ -134,10 +134,13 @@ private:
     /// the toolkit's series.
     Version provide_needs_of_libraries(const Toolkit& toolkit) {
         const Components lacking = lacking_components(toolkit, for_libraries_);
-        if (lacking.empty() || wishes_.is_download_only) {
+        if (lacking.empty()) {
             return toolkit.version;
         }
-        std::string remedy = how_to_add(machine_, toolkit, lacking, supplies_.source);
+        std::string remedy =
+            wishes_.is_download_only
+                ? fmt::format("to save that too, add {} to this command", toolkit.version.text())
+                : how_to_add(machine_, toolkit, lacking, supplies_.source);
         if (install_of(toolkit)) {
             take_lock();
         }
@@ -440,7 +443,17 @@ private:
 
 InstallPlan plan_install(Session& session, Supplies& supplies, const Wishes& wishes,
                          const std::function<void()>& on_wait) {
-    return Planner(session, supplies, wishes, on_wait).run();
+    InstallPlan plan = Planner(session, supplies, wishes, on_wait).run();
+    for (const Recipe& recipe : plan.recipes) {
+        try {
+            if (wishes.is_dry_run) {
+                require_parts(supplies.mirror, recipe);
+            }
+        } catch (const Error& error) {
+            plan.failures.push_back(error.problem());
+        }
+    }
+    return plan;
 }
 
 Recipe plan_gcc(const Supplies& supplies, int major) {

@@ -111,3 +111,23 @@ TEST_CASE_METHOD(Offline, "offline: a .cudaenv that is the user's own loses noth
     CHECK(cudaenv({"prune", "--prefix", home.string()}).status == 1);
     CHECK(path_exists(home / ".cudaenv/downloads/mine"));
 }
+
+TEST_CASE_METHOD(Offline,
+                 "offline: the directory wins over a source setting, and says what it lacks") {
+    publish_fake_toolkit("12.4.1");
+    fake_cudnn(component("cudnn") / "include", component("cudnn") / "lib", "9.1.0");
+    publish("9.1.0", "cudnn", "cuda12");
+    write(home / ".config/cudaenv/config.toml", "source = 'conda-forge'\n");
+    const Outcome download = cudaenv({"install", "12.4", "--profile", "minimal", "--from", "nvidia",
+                                      "--download-only", carried.string()});
+    const Outcome dry = cudaenv({"install", "12.4", "--mirror", carried.string(), "--dry-run"});
+    CHECK(dry.status == 1);
+    CHECK_THAT(dry.err, has("but not its cublas"));
+
+    directory = project("p", "12.4");
+    CHECK(follow(download).status == 0);
+    CHECK_THAT(cudaenv({"install", "--cudnn", "9", "--mirror", served.string(), "--download-only",
+                        carried.string()})
+                   .err,
+               has("the library needs") && has("add 12.4 to this command"));
+}
