@@ -52,13 +52,19 @@ public:
                                    path.lexically_relative(top_).generic_string().c_str());
         archive_entry_set_filetype(entry.get(), is_file ? AE_IFREG : target ? AE_IFLNK : AE_IFDIR);
         archive_entry_set_perm(entry.get(), is_file && (status.mode & 0100) == 0 ? 0644 : 0755);
-        archive_entry_set_size(entry.get(), is_file ? static_cast<la_int64_t>(status.size) : 0);
-        archive_entry_set_nlink(entry.get(), 1);
+        // A file's later names share its number, and have no content.
+        const auto [known, is_first] = numbers_.emplace(status.inode, numbers_.size() + 1);
+        const bool is_linked = is_file && status.hard_links > 1;
+        const bool has_content = is_file && (is_first || !is_linked);
+        archive_entry_set_size(entry.get(), has_content ? static_cast<la_int64_t>(status.size) : 0);
+        archive_entry_set_ino64(entry.get(), static_cast<la_int64_t>(known->second));
+        archive_entry_set_nlink(entry.get(),
+                                is_linked ? static_cast<unsigned>(status.hard_links) : 1);
         if (target) {
             archive_entry_set_symlink(entry.get(), target->generic_string().c_str());
         }
         check(archive_write_header(archive_.get(), entry.get()));
-        if (is_file) {
+        if (has_content) {
             read_in_pieces(path, [&](std::string_view piece) {
                 watch_.check();
                 check(archive_write_data(archive_.get(), piece.data(), piece.size()));
@@ -84,6 +90,8 @@ private:
     fs::path file_;
     Descriptor output_;
     SignalWatch watch_;
+    /// The format has no room for the file system's own numbers.
+    std::map<std::uint64_t, std::size_t> numbers_;
     std::unique_ptr<archive, int (*)(archive*)> archive_{archive_write_new(), archive_write_free};
 };
 

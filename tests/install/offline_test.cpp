@@ -61,11 +61,15 @@ TEST_CASE_METHOD(Offline,
     install("11.3");
     directory = project("p", "11.3");
     fake_cudnn(directory / "cuda/include", directory / "cuda/lib64", "8.2.1");
+    link_or_copy(directory / "cuda/include/cudnn.h", directory / "cuda/include/cudnn_twin.h");
     shell("tar -czf cudnn-11.3-linux-x64-v8.2.1.32.tgz cuda");
     CHECK(follow(cudaenv({"install", "--cudnn", "cudnn-11.3-linux-x64-v8.2.1.32.tgz",
                           "--download-only", carried.string()}))
               .status == 0);
     CHECK(stored() == Strings{"cudnn-8.2.1_cuda11"});
+    const fs::path headers = store / "cudnn-8.2.1_cuda11/include";
+    CHECK(read(headers / "cudnn_twin.h") == read(directory / "cuda/include/cudnn.h"));
+    CHECK(file_status(headers / "cudnn.h").value_or(FileStatus{}).hard_links == 2);
     cudaenv({"uninstall", "--cudnn", "8"});
     shell(fmt::format("echo >>\"$(echo '{}'/cudaenv/*/*.gz)\"", carried));
     CHECK_THAT(cudaenv({"install", "--cudnn", "8", "--mirror", carried.string()}).err,
