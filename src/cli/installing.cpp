@@ -16,11 +16,11 @@ std::string action_of(const Recipe& recipe, const Wishes& wishes) {
     if (added == recipe.receipt.components) {
         return (is_dry ? "Would install " : "Installing ") + recipe.receipt.label();
     }
-    // A manifest tells which of them this release has.
-    std::erase_if(added, [&](const std::string& each) {
-        return !recipe.manifests.empty() && !recipe.parts.empty() &&
-               std::ranges::count(recipe.parts, each, &Part::name) == 0;
-    });
+    std::erase_if(added,
+                  [&](const std::string& each) { return recipe.receipt.absent.contains(each); });
+    if (added.empty()) {
+        return (is_dry ? "Would complete " : "Completing ") + recipe.receipt.label();
+    }
     return fmt::format("{} {} to {},", is_dry ? "Would add" : "Adding",
                        join(short_names(added), ", "),
                        recipe.order.base.value_or(Installed{}).label());

@@ -119,7 +119,7 @@ std::string list_json(Session& session) {
                                     {"root", to_json(each.root)},
                                     {"source", each.source},
                                     {"size", each.bytes()},
-                                    {"components", short_names(each.components)}});
+                                    {"components", short_names(each.present_components())}});
     }
     for (const BrokenToolkit& each : catalog.broken()) {
         json["broken"].push_back(

@@ -41,7 +41,7 @@ void print_installs(Session& session) {
     for (std::size_t at = 0; at < installs.size(); ++at) {
         text += lines.at(at + 1) + "\n";
         std::string line;
-        for (const std::string& name : short_names(installs[at].components)) {
+        for (const std::string& name : short_names(installs[at].present_components())) {
             if (line.size() + name.size() > 75) {
                 text += "   " + std::exchange(line, "") + "\n";
             }

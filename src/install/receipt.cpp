@@ -18,6 +18,12 @@ std::string Receipt::label() const {
                        cuda ? fmt::format(" for CUDA {}", cuda->text()) : "");
 }
 
+Components Receipt::present_components() const {
+    Components present = components;
+    std::erase_if(present, [&](const std::string& each) { return absent.contains(each); });
+    return present;
+}
+
 std::uint64_t Installed::bytes() const {
     return size ? *size : disk_usage({root}).bytes;
 }
@@ -43,6 +49,8 @@ std::optional<Receipt> parse_receipt(std::string_view text) {
             receipt.size = parse_size(line);
         } else if (consume(line, "component ")) {
             receipt.components.emplace(line);
+        } else if (consume(line, "absent ")) {
+            receipt.absent.emplace(line);
         }
     }
     return is_known ? std::optional(receipt) : std::nullopt;
@@ -54,6 +62,9 @@ std::string receipt_text(const Receipt& receipt) {
     text += receipt.cuda ? fmt::format("cuda {}\n", receipt.cuda->text()) : "";
     for (const std::string& component : receipt.components) {
         text += fmt::format("component {}\n", component);
+    }
+    for (const std::string& component : receipt.absent) {
+        text += fmt::format("absent {}\n", component);
     }
     return text + (receipt.size ? fmt::format("size {}\n", *receipt.size) : "");
 }

@@ -23,7 +23,11 @@ struct Receipt {
     bool is_gcc = false;
     /// The bytes of its files when it was installed. Release 0.1.0 did not note that.
     std::optional<std::uint64_t> size = {};
+    /// Those of the components that its release or its source does not have. They stay among the
+    /// components, so that the same request is known to be met.
+    Components absent = {};
 
+    Components present_components() const;
     bool is_toolkit() const { return library == nullptr && !is_gcc; }
     std::string product() const { return is_gcc ? "gcc" : product_name(library); }
     /// Its name and version, such as "CUDA 12.4.1" or "NCCL 2.21.5 for CUDA 12".

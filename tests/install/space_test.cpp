@@ -23,9 +23,9 @@ TEST_CASE_METHOD(Mirrored,
         const auto installed = json({"list"})["installs"].at(0);
         CHECK(installed["size"] > 300'000);
         CHECK(installed["size"] < 302'000);
-        CHECK(installed["components"].back() == "nvvm");
-        CHECK_THAT(cudaenv({"list"}).out, has("CUDA 12.4.1  30") && has("kB  nvidia") &&
-                                              has("cccl crt cudart nvcc npp nvvm\n"));
+        CHECK(installed["components"] == Strings{"cudart", "nvcc", "npp"});
+        CHECK_THAT(cudaenv({"list"}).out,
+                   has("CUDA 12.4.1  30") && has("kB  nvidia") && has(" cudart nvcc npp\n"));
     };
     check();
     shell(fmt::format("sed -i /^size/d {}/cuda-12.4.1/.cudaenv-install", store));

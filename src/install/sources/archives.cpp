@@ -142,6 +142,8 @@ std::optional<Recipe> toolkit_in_manifest(const Supplies& supplies, const Order&
         return std::nullopt;
     }
     require_named(order, offered, recipe.receipt);
+    std::ranges::set_difference(order.components, offered,
+                                std::inserter(recipe.receipt.absent, recipe.receipt.absent.end()));
     std::ranges::stable_sort(recipe.parts, std::greater{}, &Part::size); // The longest job first.
     return recipe;
 }

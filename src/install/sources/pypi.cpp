@@ -81,7 +81,9 @@ Recipe toolkit_from_pypi(const Supplies& supplies, const Order& order) {
             rough.push_back(rough_part(component, cell));
         }
     }
-    const Receipt receipt{nullptr, version, "pypi", order.components};
+    Receipt receipt{nullptr, version, "pypi", order.components};
+    std::ranges::set_difference(order.components, offered,
+                                std::inserter(receipt.absent, receipt.absent.end()));
     require_named(order, offered, receipt);
     Strings specs =
         is_addition
