@@ -126,7 +126,9 @@ Error Mirror::describe_failure(const std::string& path, const Completion& curl) 
         throw Error(cause, "the disk may be full: free some space, and run the same command again");
     }
     if (is_one_of(curl.status, certificate_errors)) {
-        throw Error(cause, "behind a proxy with its own certificate, name that in CURL_CA_BUNDLE");
+        throw Error(cause, std::string("behind a proxy with its own certificate, ") +
+                               (is_windows ? "add that to Windows' certificate store"
+                                           : "name that in CURL_CA_BUNDLE"));
     }
     if (is_one_of(curl.status, hopeless_errors) ||
         (code / 100 == 4 && code != 408 && code != 429)) {
