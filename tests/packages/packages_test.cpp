@@ -30,7 +30,7 @@ TEST_CASE_METHOD(Sandbox, "packages: each has a binary, manual and completion th
 
     for (const fs::path& prefix : {home / "deb/usr", home / "tar", home / "wheel"}) {
         CHECK_THAT(read(prefix / "share/doc/cudaenv/licenses/libfmt.txt"), has("Copyright"));
-        variables["PATH"] = fmt::format("{}/bin:/usr/bin:/bin", prefix);
+        variables["PATH"] = fmt::format("{}/bin:{}", prefix, system_path);
         CHECK_THAT(run({"man", "-P", "cat", "cudaenv"}).out, has("choose the CUDA toolkit"));
         Terminal terminal(
             *this, "bash",
@@ -42,7 +42,7 @@ TEST_CASE_METHOD(Sandbox, "packages: each has a binary, manual and completion th
             has("release 12.4") && has("compiled"));
     }
 
-    variables["PATH"] = fmt::format("{}:/usr/bin:/bin", test_tool("uv/bin"));
+    variables["PATH"] = fmt::format("{}:{}", test_tool("uv/bin"), system_path);
     variables.insert({{"UV_OFFLINE", "1"},
                       {"UV_PYTHON", "/usr/bin/python3"},
                       {"UV_FIND_LINKS", (home / "dist").string()}});

@@ -53,7 +53,8 @@ Recording::Recording(const std::string& release)
         }
     }
     make_link(base / "kernel", promises_directory() / "kernel.sh");
-    make_link(base / "programs", entries_of(variables, "PATH").at(1));
+    make_link(base / "programs",
+              entries_of(variables, "PATH").at(path_exists(base / "older") ? 2 : 1));
     variables["PATH"] = fmt::format("{0}/bin:{1}/bin:{0}/programs", base, root);
     // The views are marked as right for sources of this time.
     REQUIRE(

@@ -82,7 +82,7 @@ TEST_CASE_METHOD(Sandbox, "host compiler: a version is told without running anyt
     };
     NEEDS("g++")
     CHECK(name_of("/usr/bin/gcc") ==
-          "gcc-" + split(trim(run({"gcc", "-dumpversion"}).out), '.').front());
+          "gcc-" + split(trim(run({"/usr/bin/gcc", "-dumpversion"}).out), '.').front());
 
     // As on Arch and Fedora, where the plain name is no link.
     for (const char* program : {"gcc", "g++", "gcc-13", "g++-13"}) {

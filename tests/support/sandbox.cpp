@@ -26,6 +26,28 @@ std::string system_programs(const fs::path& base) {
     return (base / "usr-bin").string();
 }
 
+/// The tests' toolkits need g++ 12 or older, and glibc before 2.41. On a newer system this gives a
+/// directory for PATH with a double of such a compiler: the real g++-12, with glibc's new math
+/// functions hidden.
+std::string older_compilers(const fs::path& base) {
+    if (!path_exists("/usr/bin/g++-12") || same_file("/usr/bin/g++", "/usr/bin/g++-12")) {
+        return "";
+    }
+    const fs::path bin = base / "older/bin";
+    const fs::path headers = base / "older/include";
+    write(headers / "bits/libc-header-start.h", "#include_next <bits/libc-header-start.h>\n"
+                                                "#undef __GLIBC_USE_IEC_60559_FUNCS_EXT_C23\n"
+                                                "#define __GLIBC_USE_IEC_60559_FUNCS_EXT_C23 0\n");
+    for (const auto& [name, other_name] : {std::pair{"gcc", "cc"}, {"g++", "c++"}}) {
+        const std::string program = fmt::format("{}-12", name);
+        write_script(bin / program, fmt::format(R"(exec /usr/bin/{} -isystem {} "$@")", program,
+                                                shell_word(headers.string())));
+        make_link(bin / name, program);
+        make_link(bin / other_name, program);
+    }
+    return bin.string() + ":";
+}
+
 } // namespace
 
 Sandbox::Sandbox()
@@ -36,11 +58,12 @@ Sandbox::Sandbox()
         make_folders(each);
     }
     make_link(binary, tested_binary());
+    system_path = older_compilers(base) + system_programs(base);
     variables = {{"CUDAENV_SYSROOT", root.string()},
                  {"CUDAENV_TIMEOUT", "50"}, // A loaded machine must not look like a hung mount.
                  {"HOME", home.string()},
                  {"LANG", "C.UTF-8"},
-                 {"PATH", (base / "bin").string() + ":" + system_programs(base)},
+                 {"PATH", (base / "bin").string() + ":" + system_path},
                  {"TERM", "dumb"},
                  {"TMPDIR", (base / "tmp").string()}};
 }

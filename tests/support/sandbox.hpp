@@ -54,6 +54,8 @@ public:
     /// Where commands run.
     fs::path directory;
     Variables variables;
+    /// The part of PATH that has the system's programs.
+    std::string system_path;
 };
 
 /// Creates the directories above it, and overwrites in place.

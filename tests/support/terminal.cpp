@@ -25,6 +25,7 @@ void write_startup_file(const Sandbox& sandbox, const std::string& shell,
     if (shell == "fish") {
         // Without this directory, fish starts a program that reads every manual page.
         make_folders(sandbox.home / ".local/share/fish/generated_completions");
+        make_folders(sandbox.home / ".cache/fish/generated_completions"); // From version 4.
         write(
             sandbox.home / ".config/fish/config.fish",
             "set -g fish_greeting; set -g fish_autosuggestion_enabled 0; function fish_title; end\n"
@@ -205,6 +206,10 @@ std::string Terminal::read_past(const std::string& marker) {
     std::erase(before, '\r');
     for (std::size_t escape = 0; (escape = before.find("\x1b[?2004")) != std::string::npos;) {
         before.erase(escape, 8); // Bracketed paste, on or off.
+    }
+    if (is_fish()) { // From version 4 it tells the terminal its directory.
+        static const std::regex report("\x1b\\]7;[^\a]*\a");
+        before = std::regex_replace(before, report, "");
     }
     if (is_nushell()) { // Its line editor moves the cursor about.
         static const std::regex sequence("\x1b(\\[[0-9;?]* ?[A-Za-z]|[78])");

@@ -12,6 +12,7 @@ Wine::Wine() {
     variables.insert({{"WINEPREFIX", (base / "wine").string()},
                       {"WINEDEBUG", "-all"},
                       {"WINEDLLOVERRIDES", "mscoree,mshtml,winemenubuilder.exe="}});
+    variables.erase("TMPDIR"); // Debian's Wine 10 crashes with it.
     // Its 700 MB of programs stay where they are, behind links. Its services would be ended along
     // with the first command, so they get a session of their own.
     shell(fmt::format(
@@ -32,6 +33,10 @@ Wine::Wine() {
 
 Wine::~Wine() {
     run_captured({{"wineserver", "-k"}, variables, {}}, std::chrono::minutes(1));
+    // Debian's Wine notes there which directory it made for its socket.
+    if (const std::string name = small_file(base / "wine/wineserver"); name.starts_with("wine-")) {
+        run_captured({{"rm", "-r", "/tmp/" + name}, variables, {}}, std::chrono::minutes(1));
+    }
 }
 
 fs::path Wine::at(const std::string& path) const {
