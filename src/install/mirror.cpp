@@ -47,10 +47,10 @@ std::string percent_decoded(std::string text) {
 
 } // namespace
 
-Mirror::Mirror(std::string url, Variables variables, std::chrono::seconds stall_limit)
+Mirror::Mirror(const std::string& url, Variables variables, std::chrono::seconds stall_limit)
     : url_(replaced(url, " ", "%20")), variables_(std::move(variables)), stall_limit_(stall_limit) {
     if (is_absolute_text(url)) {
-        directory_ = std::move(url);
+        directory_ = url;
     } else if (std::string_view path = url_; consume(path, "file:///")) {
         directory_ = (is_windows ? "" : "/") + percent_decoded(std::string(path));
     } else if (!starts_with_any(url_, std::array{"https://", "http://"})) {

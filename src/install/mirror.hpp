@@ -19,7 +19,7 @@ public:
 class Mirror {
 public:
     /// `url` is http, https or file, or an absolute path. Throws `UsageError`.
-    Mirror(std::string url, Variables variables, std::chrono::seconds stall_limit);
+    Mirror(const std::string& url, Variables variables, std::chrono::seconds stall_limit);
 
     /// Without any password.
     std::string shown(std::string_view path = "") const;

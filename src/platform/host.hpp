@@ -14,7 +14,7 @@ std::optional<fs::path> this_program();
 
 /// Whether a program lies in an environment that uvx or `pipx run` keeps only as a cache.
 inline bool is_in_runner_cache(const fs::path& program) {
-    const std::string path = program.generic_string();
+    const std::string& path = program.generic_string();
     return std::ranges::any_of(
         std::array{"/archive-v0/", "/environments-v", "/.cache/pipx/", "/pipx/.cache/"},
         [&](const char* part) { return path.find(part) != std::string::npos; });

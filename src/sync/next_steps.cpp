@@ -153,8 +153,10 @@ private:
     }
 
     std::string generator_option() const {
-        const bool has_chosen = !value_of(session_.original(), "CMAKE_GENERATOR").empty();
-        const auto toolkit = is_windows && !has_chosen ? session_.select().toolkit : std::nullopt;
+        if (!is_windows || !value_of(session_.original(), "CMAKE_GENERATOR").empty()) {
+            return "";
+        }
+        const auto toolkit = session_.select().toolkit;
         return toolkit ? " " + cmake_option_for(toolkit->root) : "";
     }
 
