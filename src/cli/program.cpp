@@ -61,7 +61,10 @@ int dispatch(Strings words) {
         return exit_done;
     }
     if (name == "--help" || name == "-h" || name == "help") {
-        print(words.empty() ? general_help() : command_help(require_command(words.front())));
+        // The overview is all that there is to say of these.
+        const bool is_general =
+            words.empty() || is_one_of(words.front(), Strings{"help", "--help", "-h", "version"});
+        print(is_general ? general_help() : command_help(require_command(words.front())));
         return exit_done;
     }
     const Variables variables = users_variables();

@@ -107,6 +107,8 @@ TEST_CASE_METHOD(Sandbox, "cli: the help and the manual have every command and f
     std::string manual = read(CUDAENV_SOURCE "/man/cudaenv.1");
     std::erase(manual, '\\');
     const std::string overview = cudaenv({"--help"}).out;
+    CHECK(cudaenv({"help", "help"}).out == overview);
+    CHECK(cudaenv({"help", "--help"}).out == overview);
     for (const Command& command : all_commands()) {
         CHECK_THAT(overview, has("\n  " + command.name + " "));
         const std::string help = cudaenv({command.name, "--help"}).out;
