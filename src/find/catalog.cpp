@@ -36,6 +36,7 @@ void Catalog::start_over(const Settings& settings) {
     registered_ = settings.registered();
     standalone_.reset();
     everything_.reset();
+    matched_roots_.clear();
 }
 
 const Survey& Catalog::standalone() {
@@ -212,8 +213,14 @@ Request Catalog::request_for(const Toolkit& toolkit) {
          {Request{Request::Kind::version, toolkit.version, {}},
           Request{Request::Kind::version, toolkit.release.value_or(toolkit.version), {}},
           Request{Request::Kind::name, {}, toolkit.name}}) {
-        const auto found = request.text().empty() ? std::nullopt : match(request);
-        if (found && found->root == toolkit.root) {
+        if (request.text().empty()) {
+            continue;
+        }
+        const auto [known, is_new] = matched_roots_.try_emplace({request.kind, request.text()});
+        if (is_new) {
+            known->second = match(request).value_or(Toolkit{}).root;
+        }
+        if (known->second == toolkit.root) {
             return request;
         }
     }

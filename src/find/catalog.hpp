@@ -4,6 +4,8 @@
 #include "find/components.hpp"
 #include "find/survey.hpp"
 
+#include <map>
+
 namespace cudaenv {
 
 constexpr std::string_view how_to_get_a_toolkit =
@@ -79,6 +81,8 @@ private:
     bool skips_releases_ = false;
     std::optional<Survey> standalone_;
     std::optional<Survey> everything_;
+    /// The root that each request led to. Hundreds of environments share a few versions.
+    std::map<std::pair<Request::Kind, std::string>, fs::path> matched_roots_;
 };
 
 } // namespace cudaenv
