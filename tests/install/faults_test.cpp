@@ -62,7 +62,8 @@ TEST_CASE_METHOD(Faulty, "install faults: a lasting one is named, and leaves no 
 
 TEST_CASE_METHOD(Faulty, "install faults: a wrong hash is refused, and a password is not shown") {
     shell(fmt::format(
-        "printf x | dd of=$(echo {}/cuda/redist/cuda_nvcc/*) bs=1 seek=999 conv=notrunc", served));
+        "printf altered | dd of=$(echo {}/cuda/redist/cuda_nvcc/*) bs=1 seek=999 conv=notrunc",
+        served));
     const Outcome outcome =
         cudaenv({"install", "12.4", "--mirror", replaced(server.url(), "//", "//me:secret@")});
     CHECK_THAT(outcome.err, has("SHA-256") && has("not unpacked"));
