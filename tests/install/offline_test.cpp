@@ -48,7 +48,8 @@ TEST_CASE_METHOD(Offline, "offline: NVIDIA's archives become a mirror, and are d
 TEST_CASE_METHOD(Offline, "offline: a wrong sum saves nothing that could be installed") {
     publish_fake_toolkit("12.4.1");
     shell(fmt::format(
-        "printf x | dd of=$(echo {}/cuda/redist/cuda_nvcc/*) bs=1 seek=999 conv=notrunc", served));
+        "printf altered | dd of=$(echo {}/cuda/redist/cuda_nvcc/*) bs=1 seek=999 conv=notrunc",
+        served));
     CHECK_THAT(cudaenv({"install", "12.4", "--download-only", carried.string()}).err,
                has("SHA-256"));
     CHECK(names_in(carried) == Strings{".cudaenv"});
