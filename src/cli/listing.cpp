@@ -1,4 +1,4 @@
-#include "cli/common.hpp"
+#include "cli/listing.hpp"
 
 #include "cli/console.hpp"
 #include "install/store.hpp"

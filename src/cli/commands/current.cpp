@@ -1,3 +1,4 @@
+#include "cli/advice.hpp"
 #include "cli/common.hpp"
 #include "cli/json.hpp"
 

@@ -1,4 +1,6 @@
+#include "cli/advice.hpp"
 #include "cli/common.hpp"
+#include "cli/options.hpp"
 
 namespace cudaenv {
 namespace {

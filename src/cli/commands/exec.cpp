@@ -1,4 +1,5 @@
 #include "cli/common.hpp"
+#include "cli/options.hpp"
 #include "platform/process.hpp"
 
 namespace cudaenv {

@@ -1,4 +1,6 @@
 #include "cli/common.hpp"
+#include "cli/options.hpp"
+#include "cli/view_removal.hpp"
 #include "platform/files.hpp"
 #include "view/view.hpp"
 

@@ -1,7 +1,9 @@
 
+#include "cli/advice.hpp"
 #include "cli/common.hpp"
+#include "cli/install_options.hpp"
 #include "cli/installing.hpp"
-#include "cli/sources.hpp"
+#include "cli/options.hpp"
 #include "compat/sources.hpp"
 #include "find/layouts/layout.hpp"
 #include "find/msvc.hpp"

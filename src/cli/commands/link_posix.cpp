@@ -1,4 +1,5 @@
 #include "cli/common.hpp"
+#include "cli/options.hpp"
 #include "emit/dialect.hpp"
 #include "find/layouts/layout.hpp"
 #include "link/system_link_posix.hpp"

@@ -1,5 +1,6 @@
 
 #include "cli/common.hpp"
+#include "cli/options.hpp"
 #include "link/user_environment_windows.hpp"
 #include "platform/files.hpp"
 

@@ -1,5 +1,6 @@
 #include "cli/common.hpp"
 #include "cli/json.hpp"
+#include "cli/listing.hpp"
 
 namespace cudaenv {
 namespace {

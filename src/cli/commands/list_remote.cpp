@@ -1,7 +1,7 @@
 
 #include "cli/common.hpp"
+#include "cli/install_options.hpp"
 #include "cli/json.hpp"
-#include "cli/sources.hpp"
 #include "install/sources/packs.hpp"
 
 namespace cudaenv {

@@ -1,5 +1,6 @@
 #include "cli/common.hpp"
-#include "cli/sources.hpp"
+#include "cli/install_options.hpp"
+#include "cli/view_removal.hpp"
 #include "install/leftovers.hpp"
 #include "platform/trees.hpp"
 

@@ -1,5 +1,7 @@
 #include "emit/shell.hpp"
+#include "cli/advice.hpp"
 #include "cli/common.hpp"
+#include "cli/options.hpp"
 
 namespace cudaenv {
 namespace {

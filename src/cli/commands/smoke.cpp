@@ -1,6 +1,8 @@
 #include "smoke/smoke.hpp"
+#include "cli/advice.hpp"
 #include "cli/common.hpp"
 #include "cli/json.hpp"
+#include "cli/options.hpp"
 #include "platform/files.hpp"
 #include "resolve/nvcc_on_path.hpp"
 

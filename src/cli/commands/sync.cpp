@@ -1,8 +1,9 @@
 #include "cli/common.hpp"
 
+#include "cli/advice.hpp"
 #include "cli/console.hpp"
+#include "cli/install_options.hpp"
 #include "cli/installing.hpp"
-#include "cli/sources.hpp"
 #include "compat/sources.hpp"
 #include "smoke/smoke.hpp"
 #include "sync/next_steps.hpp"

@@ -1,5 +1,7 @@
 #include "cli/common.hpp"
-#include "cli/sources.hpp"
+#include "cli/install_options.hpp"
+#include "cli/options.hpp"
+#include "cli/view_removal.hpp"
 #include "install/installer.hpp"
 #include "platform/trees.hpp"
 

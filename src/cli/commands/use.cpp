@@ -1,4 +1,7 @@
+#include "cli/advice.hpp"
 #include "cli/common.hpp"
+#include "cli/listing.hpp"
+#include "cli/options.hpp"
 #include "doctor/doctor.hpp"
 #include "project/pin.hpp"
 

@@ -1,5 +1,6 @@
-#include "cli/sources.hpp"
+#include "cli/install_options.hpp"
 
+#include "cli/options.hpp"
 #include "compat/releases.hpp"
 #include "compat/sources.hpp"
 

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "activation/session.hpp"
+#include "cli/command.hpp"
+
+#include <chrono>
+
+namespace cudaenv {
+
+// The operands and options that several commands take.
+
+/// A version as typed on the command line, where a path is taken too. Throws `UsageError`.
+Request typed_request(const Machine& machine, std::string_view typed);
+
+/// The same, for a choice that is stored: a path becomes the version or name that finds it.
+/// Unless forced, it must match a toolkit.
+Request storable_request(Session& session, const Arguments& arguments);
+
+/// Throws `UsageError` if both the flag and the operand were given.
+void refuse_operand_with(const Arguments& arguments, std::string_view flag);
+
+/// The value of --timeout, if it was given. Throws `UsageError`.
+std::optional<std::chrono::seconds> typed_seconds(const Arguments& arguments);
+
+} // namespace cudaenv
