@@ -1,4 +1,4 @@
-#include "install/source.hpp"
+#include "install/carry_out.hpp"
 
 #include "core/file_operations.hpp"
 #include "find/layouts/layout.hpp"

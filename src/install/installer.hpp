@@ -1,8 +1,7 @@
 #pragma once
 
 #include "activation/session.hpp"
-#include "install/source.hpp"
-#include "install/store.hpp"
+#include "install/carry_out.hpp"
 #include "project/evidence.hpp"
 
 namespace cudaenv {
@@ -52,18 +51,5 @@ Recipe plan_gcc(const Supplies& supplies, int major);
 
 /// The components that the project's framework needs from a toolkit.
 Components components_needed_by(const Evidence& evidence);
-
-/// The installs in a store that `wanted` could mean. Its version is leading numbers, and its `cuda`
-/// picks among a library's builds.
-std::vector<Installed> installs_meant_by(const Store& store, const Receipt& wanted);
-
-/// The one install that `wanted` means. Throws where there is none, or more than one.
-Installed find_installed(const Machine& machine, const Store& store, const Receipt& wanted);
-
-/// The user's own conda cache, where an install's files are hard links into that.
-std::optional<fs::path> conda_cache_behind(const Installed& installed);
-
-/// The default or the link that would lose what it names, in words for the user.
-std::optional<std::string> dependant_of(Session& session, const Installed& installed);
 
 } // namespace cudaenv

@@ -1,9 +1,8 @@
-#include "install/installer.hpp"
+#include "install/uninstall.hpp"
 
 #include "platform/json_file.hpp"
 
 namespace cudaenv {
-
 namespace {
 
 std::vector<Installed> installs_of_product(const Store& store, const Receipt& wanted) {

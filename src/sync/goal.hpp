@@ -36,12 +36,4 @@ std::vector<Problem> lacks_of(const Machine& machine, const Stack& stack);
 std::optional<PinChange> pin_change_for(Session& session, const Goal& goal, const Stack& stack,
                                         bool is_exact);
 
-/// A toolkit in the project's own environment, which would spare a download.
-struct OwnToolkit {
-    Problem advice;
-    /// Whether the project's own tool uses it without any pin, as `pixi run` does.
-    bool works_unaided = false;
-};
-std::optional<OwnToolkit> own_toolkit(Session& session, const Goal& goal);
-
 } // namespace cudaenv

@@ -7,6 +7,7 @@
 #include "compat/sources.hpp"
 #include "smoke/smoke.hpp"
 #include "sync/next_steps.hpp"
+#include "sync/project_toolkit.hpp"
 #include "sync/proof.hpp"
 
 namespace cudaenv {

@@ -1,8 +1,8 @@
+#include "install/uninstall.hpp"
 #include "cli/common.hpp"
 #include "cli/install_options.hpp"
 #include "cli/options.hpp"
 #include "cli/view_removal.hpp"
-#include "install/installer.hpp"
 #include "platform/trees.hpp"
 
 namespace cudaenv {
