@@ -32,9 +32,7 @@ void report_build_advice(const Session& session, const Activation& activation) {
         append(problems,
                python_leaks(machine, session.project(), stack, target->home, activation.variables));
     }
-    for (const Problem& problem : problems) {
-        report(Severity::warning, problem);
-    }
+    report_each(Severity::warning, problems);
     if (const auto note = activation.target
                               ? private_run_path(machine, stack, activation.target->home)
                               : std::nullopt) {
@@ -64,9 +62,7 @@ void report_on_choice(Session& session, ChosenBy expected) {
     if (session.state().startup) {
         return; // The hook runs next, and reports the rest.
     }
-    for (const Problem& warning : selection.warnings) {
-        report(Severity::warning, warning);
-    }
+    report_each(Severity::warning, selection.warnings);
     if (selection.failure) {
         report(Severity::warning, *selection.failure);
     } else if (is_terminal(Stream::error)) {

@@ -29,9 +29,7 @@ std::vector<Request> requests_for_all(Session& session) {
 
 Activation activate_or_fail(Session& session, const std::optional<Request>& wanted) {
     Activation activation = session.activate(wanted);
-    for (const Problem& warning : activation.stack.warnings) {
-        report(Severity::warning, warning);
-    }
+    report_each(Severity::warning, activation.stack.warnings);
     if (activation.stack.failure) {
         throw Error(*activation.stack.failure);
     }

@@ -35,6 +35,12 @@ void report(Severity severity, const Problem& problem) {
     write_stream(Stream::error, message_for(severity, problem));
 }
 
+void report_each(Severity severity, const std::vector<Problem>& problems) {
+    for (const Problem& problem : problems) {
+        report(severity, problem);
+    }
+}
+
 std::string columns(std::vector<Strings> rows) {
     std::vector<std::size_t> widths;
     for (Strings& row : rows) {

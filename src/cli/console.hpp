@@ -24,6 +24,7 @@ enum class Severity { note, warning, error };
 
 std::string message_for(Severity severity, const Problem& problem);
 void report(Severity severity, const Problem& problem);
+void report_each(Severity severity, const std::vector<Problem>& problems);
 
 /// Rows with their cells lined up and made printable.
 std::string columns(std::vector<Strings> rows);

@@ -6,6 +6,24 @@
 
 namespace cudaenv {
 
+Parameter from_option() {
+    return {"--from", "SOURCE", "nvidia, conda-forge, pypi or a .run file", Completes::source};
+}
+
+Parameter mirror_option() {
+    return {"--mirror", "URL", "a copy of NVIDIA's server, or a directory from --download-only"};
+}
+
+Parameter download_only_option() {
+    return {"--download-only", "DIR",
+            "install nothing, and make DIR a mirror for a machine with no network",
+            Completes::directory};
+}
+
+Parameter stall_timeout_option() {
+    return {"--timeout", "SECONDS", "how long a download may stall; by default, 60"};
+}
+
 Supplies supplies_for(const Session& session, const Arguments& arguments,
                       const StoreChoice& store) {
     auto url = arguments.value("--mirror");
@@ -99,6 +117,11 @@ std::optional<fs::path> typed_file(const Machine& machine, const std::string& ty
     return is_file ? std::optional(file) : std::nullopt;
 }
 
+void take_source_option(Wishes& wishes, const Machine& machine, const Arguments& arguments) {
+    wishes.run_file = typed_file(machine, arguments.value("--from").value_or(""));
+    wishes.source = wishes.run_file ? std::nullopt : arguments.value("--from");
+}
+
 void report_wait(const Machine& machine, const Store& store) {
     report(Severity::note, {fmt::format("waiting for another cudaenv that is at work in {}",
                                         machine.display(store.directory())),
@@ -122,15 +145,6 @@ Version typed_library_version(const LibraryKind& kind, const std::string& typed)
         throw UsageError(error.what(),
                          fmt::format("give --{} its leading numbers, or latest", kind.key));
     }
-}
-
-Command with_library_flags(Command command, std::string_view before, const Parameter& flag) {
-    for (const LibraryKind& kind : library_kinds()) {
-        command.options.insert(
-            std::ranges::find(command.options, before, &Parameter::flag),
-            {"--" + kind.key, flag.value, replaced(flag.help, "{}", kind.name), flag.completes});
-    }
-    return command;
 }
 
 } // namespace cudaenv

@@ -1,11 +1,16 @@
 #pragma once
 
 #include "cli/common.hpp"
-#include "install/source.hpp"
+#include "install/installer.hpp"
 
 namespace cudaenv {
 
 // The options that say where to get things, and where to put them.
+
+Parameter from_option();
+Parameter mirror_option();
+Parameter download_only_option();
+Parameter stall_timeout_option();
 
 struct StoreChoice {
     fs::path directory;
@@ -26,14 +31,15 @@ StoreChoice store_to_fill(const Session& session, const Arguments& arguments);
 /// The file that a value names, unless it is a version or a source. Throws where that is missing.
 std::optional<fs::path> typed_file(const Machine& machine, const std::string& typed);
 
+/// Sets the source or the .run file that --from names.
+void take_source_option(Wishes& wishes, const Machine& machine, const Arguments& arguments);
+
+/// Says that another cudaenv holds the store's lock.
 void report_wait(const Machine& machine, const Store& store);
 
 /// The leading numbers in a request, and none for the newest. Throws `UsageError` for a name.
 Version version_asked_by(const Request& request);
 /// The leading numbers given to a library's flag, and none for "latest". Throws `UsageError`.
 Version typed_library_version(const LibraryKind& kind, const std::string& typed);
-
-/// Puts one flag for each kind of library in front of the option `before`.
-Command with_library_flags(Command command, std::string_view before, const Parameter& flag);
 
 } // namespace cudaenv

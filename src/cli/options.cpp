@@ -31,6 +31,13 @@ Request storable_request(Session& session, const Arguments& arguments) {
     return request;
 }
 
+void refuse_together(const Arguments& arguments, std::string_view first, std::string_view second) {
+    if (arguments.has(first) && arguments.has(second)) {
+        throw UsageError(fmt::format("{} cannot be combined with {}", first, second),
+                         "give one or the other");
+    }
+}
+
 void refuse_operand_with(const Arguments& arguments, std::string_view flag) {
     if (arguments.operand && arguments.has(flag)) {
         throw UsageError(fmt::format("{} takes no version", flag), "give one or the other");
@@ -45,6 +52,24 @@ std::optional<std::chrono::seconds> typed_seconds(const Arguments& arguments) {
                          "for example: --timeout 300");
     }
     return typed ? std::optional(std::chrono::seconds(seconds)) : std::nullopt;
+}
+
+Parameter json_option() {
+    return {"--json", "", "print one JSON object"};
+}
+
+Parameter python_option() {
+    return {"--python", "PATH", "this interpreter or environment in place of the active one",
+            Completes::directory};
+}
+
+Command with_library_flags(Command command, const Parameter& flag, std::string_view before) {
+    for (const LibraryKind& kind : library_kinds()) {
+        command.options.insert(
+            std::ranges::find(command.options, before, &Parameter::flag),
+            {"--" + kind.key, flag.value, replaced(flag.help, "{}", kind.name), flag.completes});
+    }
+    return command;
 }
 
 } // namespace cudaenv

@@ -16,10 +16,20 @@ Request typed_request(const Machine& machine, std::string_view typed);
 /// Unless forced, it must match a toolkit.
 Request storable_request(Session& session, const Arguments& arguments);
 
+/// Throws `UsageError` if both flags were given.
+void refuse_together(const Arguments& arguments, std::string_view first, std::string_view second);
+
 /// Throws `UsageError` if both the flag and the operand were given.
 void refuse_operand_with(const Arguments& arguments, std::string_view flag);
 
 /// The value of --timeout, if it was given. Throws `UsageError`.
 std::optional<std::chrono::seconds> typed_seconds(const Arguments& arguments);
+
+Parameter json_option();
+Parameter python_option();
+
+/// Adds a copy of `flag` for each kind of library, with the library's name for "{}" in its help.
+/// The copies go in front of the option `before`, or else last.
+Command with_library_flags(Command command, const Parameter& flag, std::string_view before = "");
 
 } // namespace cudaenv

@@ -7,6 +7,10 @@
 namespace cudaenv {
 namespace {
 
+std::string see_help(const Command& command) {
+    return fmt::format("see: cudaenv {} --help", command.name);
+}
+
 [[noreturn]] void refuse(const Command& command, const std::string& word) {
     Strings flags{"--help"};
     for (const Parameter& option : command.options) {
@@ -16,8 +20,7 @@ namespace {
     const auto meant = is_flag ? closest(word.substr(0, word.find('=')), flags) : std::nullopt;
     throw UsageError(
         fmt::format("{} takes no {} '{}'", command.name, is_flag ? "option" : "argument", word),
-        meant ? fmt::format("did you mean {}?", *meant)
-              : fmt::format("see: cudaenv {} --help", command.name));
+        meant ? fmt::format("did you mean {}?", *meant) : see_help(command));
 }
 
 /// Takes the option at `words[at]` into `arguments`. Returns the index of its last word.
@@ -33,14 +36,13 @@ std::size_t take_option(const Command& command, const Strings& words, std::size_
     if (option == command.options.end()) {
         refuse(command, word);
     }
-    const std::string see_help = fmt::format("see: cudaenv {} --help", command.name);
     std::string value = word.substr(std::min(flag.size() + 1, word.size()));
     if (option->value.empty() && !value.empty() && value != "true") {
-        throw UsageError(fmt::format("{} takes no value", flag), see_help);
+        throw UsageError(fmt::format("{} takes no value", flag), see_help(command));
     }
     if (!option->value.empty() && word == flag) {
         if (++at == words.size()) {
-            throw UsageError(fmt::format("{} needs {}", flag, option->value), see_help);
+            throw UsageError(fmt::format("{} needs {}", flag, option->value), see_help(command));
         }
         value = words[at];
     }

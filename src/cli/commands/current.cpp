@@ -1,6 +1,7 @@
 #include "cli/advice.hpp"
 #include "cli/common.hpp"
 #include "cli/json.hpp"
+#include "cli/options.hpp"
 
 namespace cudaenv {
 namespace {
@@ -41,10 +42,8 @@ int run_current(Session& session, const Arguments& arguments) {
     }
     if (activation.target) {
         print_stack(machine, activation.stack, activation.target->home);
-        for (const Problem& warning :
-             borrowing_build_caches(machine, session.project().root, activation.target->home)) {
-            report(Severity::warning, warning);
-        }
+        report_each(Severity::warning, borrowing_build_caches(machine, session.project().root,
+                                                              activation.target->home));
     }
     if (session.has_missed(activation.stack)) {
         report(Severity::warning,
@@ -59,12 +58,8 @@ int run_current(Session& session, const Arguments& arguments) {
 } // namespace
 
 Command current_command() {
-    return {"current",
-            "Show which toolkit is selected, and why",
-            {},
-            {{"--json", "", "print one JSON object"}},
-            {"cudaenv current", "cudaenv current --json"},
-            run_current};
+    return {"current",       "Show which toolkit is selected, and why",     {},
+            {json_option()}, {"cudaenv current", "cudaenv current --json"}, run_current};
 }
 
 } // namespace cudaenv

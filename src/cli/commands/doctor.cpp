@@ -2,15 +2,13 @@
 #include "cli/common.hpp"
 #include "cli/diagnosis.hpp"
 #include "cli/json.hpp"
+#include "cli/options.hpp"
 
 namespace cudaenv {
 namespace {
 
 int run_doctor(Session& session, const Arguments& arguments) {
-    if (arguments.has("--json") && arguments.has("--report")) {
-        throw UsageError("--json and --report are two forms of one answer",
-                         "give one or the other");
-    }
+    refuse_together(arguments, "--json", "--report");
     const Facts facts = gather_facts(session, arguments.value("--python"));
     const std::vector<Finding> findings = run_checks(facts);
     const std::vector<Strings> stack = stack_of(session.machine(), facts);
@@ -41,11 +39,10 @@ Command doctor_command() {
         "doctor",
         "Show the CUDA stack here, what is wrong with it, and the fix",
         {},
-        {{"--python", "PATH", "this interpreter or environment in place of the active one",
-          Completes::directory},
+        {python_option(),
          {"--verbose", "", "also show what each framework will load, and each check that passes"},
          {"--report", "", "print Markdown for a bug report, without your names"},
-         {"--json", "", "print one JSON object"}},
+         json_option()},
         {"cudaenv doctor", "cudaenv doctor --python ~/miniforge3/envs/llm --report"},
         run_doctor};
 }

@@ -39,9 +39,7 @@ int run_for_each(Session& session, const std::vector<Request>& requests, const S
 }
 
 int run_exec(Session& session, const Arguments& arguments) {
-    if (arguments.has("--all") && arguments.has("--cuda")) {
-        throw UsageError("--all takes no --cuda", "give one or the other");
-    }
+    refuse_together(arguments, "--all", "--cuda");
     if (arguments.has("--all")) {
         return run_for_each(session, requests_for_all(session), arguments.command);
     }

@@ -2,6 +2,7 @@
 #include "cli/common.hpp"
 #include "cli/diagnosis.hpp"
 #include "cli/json.hpp"
+#include "cli/options.hpp"
 #include "doctor/doctor.hpp"
 
 namespace cudaenv {
@@ -48,9 +49,7 @@ Command explain_command() {
             "Turn an error or a log into its cause and this machine's fix",
             {"", "[ERROR...]",
              "a number, a name or a message; without one, a log is read from the input"},
-            {{"--python", "PATH", "this interpreter or environment in place of the active one",
-              Completes::directory},
-             {"--json", "", "print one JSON object"}},
+            {python_option(), json_option()},
             {"cudaenv explain 802", "pip install . 2>&1 | cudaenv explain"},
             run_explain};
 }

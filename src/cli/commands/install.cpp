@@ -116,8 +116,7 @@ Wishes wishes_in(const Machine& machine, const Arguments& arguments) {
                 {&kind, file ? Version{} : typed_library_version(kind, *typed), file});
         }
     }
-    wishes.run_file = typed_file(machine, arguments.value("--from").value_or(""));
-    wishes.source = wishes.run_file ? std::nullopt : arguments.value("--from");
+    take_source_option(wishes, machine, arguments);
     wishes.sha256 = lower(arguments.value("--sha256").value_or(""));
     if (arguments.has("--sha256") && !is_sha256(wishes.sha256)) {
         throw UsageError(fmt::format("'{}' is not a SHA-256 sum", wishes.sha256),
@@ -216,23 +215,21 @@ Command install_command() {
           Completes::profile},
          {"--with", "COMPONENT", "one more component, also later; can be repeated",
           Completes::component},
-
-         {"--from", "SOURCE", "nvidia, conda-forge, pypi or a .run file", Completes::source},
-         {"--mirror", "URL", "a copy of NVIDIA's server, or a directory from --download-only"},
-         {"--download-only", "DIR",
-          "install nothing, and make DIR a mirror for a machine with no network",
-          Completes::directory},
+         from_option(),
+         mirror_option(),
+         download_only_option(),
          {"--sha256", "SUM", "the sum that a .run file or a library's file must have"},
          {"--prefix", "DIR", "install into this directory, for every user", Completes::directory},
-         {"--timeout", "SECONDS", "how long a download may stall; by default, 60"},
+         stall_timeout_option(),
          {"--force", "", "install even if it is here already"},
          {"--dry-run", "", "show the components, their size and the licence"}},
         {"cudaenv install", "cudaenv install 12.4 --profile minimal --with cublas",
          "cudaenv install 12.4 --cudnn 9 --from conda-forge"},
         run_install};
-    return with_library_flags(command, "--from",
+    return with_library_flags(command,
                               {"", "VERSION|FILE", "this {} for the toolkit, or an archive of it",
-                               Completes::library_to_get});
+                               Completes::library_to_get},
+                              "--from");
 }
 
 } // namespace cudaenv

@@ -1,6 +1,7 @@
 #include "cli/common.hpp"
 #include "cli/json.hpp"
 #include "cli/listing.hpp"
+#include "cli/options.hpp"
 
 namespace cudaenv {
 namespace {
@@ -29,7 +30,7 @@ Command list_command() {
             {{"--remote", "", "show what install can get instead"},
              {"--from", "SOURCE", "nvidia, conda-forge or pypi", Completes::source},
              {"--mirror", "URL", "a copy of NVIDIA's server"},
-             {"--json", "", "print one JSON object"}},
+             json_option()},
             {"cudaenv list", "cudaenv list --json", "cudaenv list --remote"},
             run_list,
             {"versions"}};

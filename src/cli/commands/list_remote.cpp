@@ -35,9 +35,7 @@ int list_remote(Session& session, const Arguments& arguments) {
     }
     std::ranges::stable_partition(offers,
                                   [](const Offer& each) { return each.library == nullptr; });
-    for (const Problem& note : notes) {
-        report(Severity::note, note);
-    }
+    report_each(Severity::note, notes);
 
     if (arguments.has("--json")) {
         print(remote_json(offers));

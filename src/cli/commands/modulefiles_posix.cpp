@@ -26,9 +26,7 @@ int run_modulefiles(Session& session, const Arguments& arguments) {
     for (const std::string& name : changes.removed) {
         say("removed {}", name);
     }
-    for (const Problem& warning : warnings) {
-        report(Severity::warning, warning);
-    }
+    report_each(Severity::warning, warnings);
     report(
         Severity::note,
         modules.empty()

@@ -1,5 +1,6 @@
 #include "cli/common.hpp"
 #include "cli/json.hpp"
+#include "cli/options.hpp"
 #include "doctor/doctor.hpp"
 
 namespace cudaenv {
@@ -100,9 +101,7 @@ int run_recommend(Session& session, const Arguments& arguments) {
     Decision best =
         decide(demands, evidence,
                is_elsewhere ? std::vector<Version>{} : versions_with_compiler(facts.installed));
-    for (const Problem& warning : evidence.warnings) {
-        report(Severity::warning, warning);
-    }
+    report_each(Severity::warning, evidence.warnings);
     if (!arguments.has("--for")) {
         add_reasons(best, evidence);
     }
@@ -141,9 +140,8 @@ Command recommend_command() {
          {"--gpu", "GPU", "what if the GPU were this model or compute capability; can be repeated"},
          {"--os", "SYSTEM", "what if the system were linux or windows"},
          {"--for", "PACKAGE", "what if the framework were this, as in torch==2.5; can be repeated"},
-         {"--python", "PATH", "this interpreter or environment in place of the active one",
-          Completes::directory},
-         {"--json", "", "print one JSON object"}},
+         python_option(),
+         json_option()},
         {"cudaenv recommend",
          "cudaenv recommend --driver 470.57.02 --gpu 'RTX 3090' --for torch==1.10"},
         run_recommend};

@@ -132,7 +132,7 @@ Command smoke_command() {
          {"--bandwidth", "", "also measure each GPU's copy rates"},
          {"--libraries", "", "also link and call cuBLAS and the other libraries, where present"},
          {"--timeout", "SECONDS", "the limit for each step; by default, 120"},
-         {"--json", "", "print one JSON object"}},
+         json_option()},
         {"cudaenv smoke", "cudaenv smoke 12.4 --bandwidth", "cudaenv smoke --all --compile-only"},
         run_smoke};
 }

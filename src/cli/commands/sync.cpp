@@ -4,6 +4,7 @@
 #include "cli/console.hpp"
 #include "cli/install_options.hpp"
 #include "cli/installing.hpp"
+#include "cli/options.hpp"
 #include "compat/sources.hpp"
 #include "smoke/smoke.hpp"
 #include "sync/next_steps.hpp"
@@ -77,8 +78,7 @@ bool get_lacking(Session& session, const Goal& goal, const Arguments& arguments)
     Supplies supplies = supplies_for(session, arguments, store_to_fill(session, arguments));
     Wishes wishes;
     wishes.needed = goal.needed;
-    wishes.run_file = typed_file(machine, arguments.value("--from").value_or(""));
-    wishes.source = wishes.run_file ? std::nullopt : arguments.value("--from");
+    take_source_option(wishes, machine, arguments);
     wishes.with_compiler = !is_windows;
     wishes.is_download_only = wishes.counts_store_alone = arguments.has("--download-only");
     wishes.is_dry_run = arguments.has("--dry-run");
@@ -125,9 +125,7 @@ bool prove(Session& session, const Activation& activation) {
         }
         report_smoke_problem(result);
     }
-    for (const Problem& problem : problems) {
-        report(Severity::error, problem);
-    }
+    report_each(Severity::error, problems);
     return false;
 }
 
@@ -204,21 +202,15 @@ int reach_goal(Session& session, const Goal& goal, const Stack& before,
 }
 
 int run_sync(Session& session, const Arguments& arguments) {
-    if (arguments.has("--check") && arguments.has("--dry-run")) {
-        throw UsageError("--check and --dry-run are two forms of one answer",
-                         "give one or the other");
-    }
+    refuse_together(arguments, "--check", "--dry-run");
     if (const auto source = arguments.value("--from");
         source && !typed_file(session.machine(), *source)) {
-        sources_named(*source);
+        sources_named(*source); // This throws for an unknown name, even with nothing to get.
     }
     Evidence evidence = Evidence::read(session.machine(), session.project(), session.original(),
                                        Platform::of(is_windows));
-    for (const auto* warnings : {&session.project().warnings, &std::as_const(evidence.warnings)}) {
-        for (const Problem& warning : *warnings) {
-            report(Severity::warning, warning);
-        }
-    }
+    report_each(Severity::warning, session.project().warnings);
+    report_each(Severity::warning, evidence.warnings);
     if (!value_of(session.original(), "CUDAENV_VERSION").empty()) {
         report(Severity::warning,
                {"CUDAENV_VERSION overrides the pin in this shell", "run: cudaenv shell --unset"});
@@ -252,12 +244,10 @@ Command sync_command() {
              {"--check", "",
               "change nothing, and fail if the pin is missing, unmet or at odds with the project"},
              {"--exact", "", "write the exact releases into the pin"},
-             {"--from", "SOURCE", "nvidia, conda-forge, pypi or a .run file", Completes::source},
-             {"--mirror", "URL", "a copy of NVIDIA's server, or a directory from --download-only"},
-             {"--download-only", "DIR",
-              "install nothing, and make DIR a mirror for a machine with no network",
-              Completes::directory},
-             {"--timeout", "SECONDS", "how long a download may stall; by default, 60"},
+             from_option(),
+             mirror_option(),
+             download_only_option(),
+             stall_timeout_option(),
              {"--force", "", "get a toolkit even where the project's own environment has one"}},
             {"cudaenv sync", "cudaenv sync --from conda-forge --dry-run", "cudaenv sync --check"},
             run_sync};

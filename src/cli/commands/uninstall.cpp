@@ -93,10 +93,11 @@ Command uninstall_command() {
                            {"--force", "", "even if the default or /usr/local/cuda uses it"}},
                           {"cudaenv uninstall 12.4", "cudaenv uninstall --cudnn 8.9"},
                           run_uninstall};
-    return with_library_flags(command, "--prefix",
+    return with_library_flags(command,
                               {"", "VERSION",
                                "remove this {} instead; with a toolkit's version, only its build",
-                               Completes::library});
+                               Completes::library},
+                              "--prefix");
 }
 
 } // namespace cudaenv

@@ -25,9 +25,7 @@ int unset(Session& session) {
 Request installed_fit(Session& session) {
     const Facts facts = gather_facts(session, {});
     const Decision best = decide(facts);
-    for (const Problem& warning : facts.evidence.warnings) {
-        report(Severity::warning, warning);
-    }
+    report_each(Severity::warning, facts.evidence.warnings);
     if (!best.version) {
         throw Error(best.reasons.front() + (best.clue ? ", " + best.why(facts.evidence) : ""),
                     "see: cudaenv recommend");
@@ -113,7 +111,7 @@ int run_use(Session& session, const Arguments& arguments) {
 } // namespace
 
 Command use_command() {
-    Command command{
+    const Command command{
         "use",
         "Pin a toolkit for this directory and those below it",
         {"", "[VERSION]",
@@ -127,11 +125,7 @@ Command use_command() {
         {"cudaenv use 12.4", "cudaenv use cu118", "cudaenv use auto", "cudaenv use --unset"},
         run_use,
         {"local"}};
-    for (const LibraryKind& kind : library_kinds()) {
-        command.options.push_back(
-            {"--" + kind.key, "VERSION", "also pin this " + kind.name, Completes::library});
-    }
-    return command;
+    return with_library_flags(command, {"", "VERSION", "also pin this {}", Completes::library});
 }
 
 } // namespace cudaenv
