@@ -225,10 +225,8 @@ private:
                     .is_forced = wishes_.is_forced && wishes_.libraries.empty()};
         order.base = present ? install_of(*present) : std::nullopt;
         order.version = order.base ? order.base->version : order.version;
-        for (const std::string& component : wishes_.profile ? Components{} : wanted) {
-            if (!wishes_.needed.contains(component)) {
-                order.named.insert(component);
-            }
+        if (!wishes_.profile) {
+            order.named.merge(components_without(wanted, wishes_.needed));
         }
         order.named = components_in_release(order.named, order.version);
         order.components =
@@ -320,7 +318,7 @@ private:
             const bool is_bound = order.file || order.base; // Sources are not mixed.
             throw with_other_sources(error, source.name,
                                      is_bound ? Strings{} : sources_of_toolkit(order.version),
-                                     Receipt{nullptr, order.version, ""}.label());
+                                     product_label(nullptr, order.version));
         }
     }
 
@@ -408,7 +406,7 @@ private:
                 throw with_other_sources(
                     error, source.name,
                     order.file ? Strings{} : sources_of_library(*order.kind, order.version),
-                    Receipt{order.kind, order.version, ""}.label());
+                    product_label(order.kind, order.version));
             }
         }
     }

@@ -13,15 +13,23 @@ std::string product_name(const LibraryKind* library) {
     return library != nullptr ? library->name : "CUDA";
 }
 
+std::string product_label(const LibraryKind* library, const Version& version) {
+    return Receipt{library, version, ""}.label();
+}
+
+Components components_without(const Components& all, const Components& excluded) {
+    Components rest = all;
+    std::erase_if(rest, [&](const std::string& each) { return excluded.contains(each); });
+    return rest;
+}
+
 std::string Receipt::label() const {
     return fmt::format("{}{}{}", product(), version.numbers.empty() ? "" : " " + version.text(),
                        cuda ? fmt::format(" for CUDA {}", cuda->text()) : "");
 }
 
 Components Receipt::present_components() const {
-    Components present = components;
-    std::erase_if(present, [&](const std::string& each) { return absent.contains(each); });
-    return present;
+    return components_without(components, absent);
 }
 
 std::uint64_t Installed::bytes() const {

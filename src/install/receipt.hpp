@@ -9,6 +9,11 @@ namespace cudaenv {
 /// "CUDA" for null, or else the library's name.
 std::string product_name(const LibraryKind* library);
 
+/// The same with a version, if that has any numbers: "cuDNN 9.1".
+std::string product_label(const LibraryKind* library, const Version& version);
+
+Components components_without(const Components& all, const Components& excluded);
+
 /// What cudaenv put into a directory. See cudaenv-files(5).
 struct Receipt {
     /// The kind of library, or null for a toolkit.

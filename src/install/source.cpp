@@ -75,6 +75,10 @@ Error mirror_lacks(const Mirror& mirror, const Receipt& release, const Strings& 
             "give the --profile and --with that it was downloaded with; or, " + download};
 }
 
+std::string how_to_give_file(const LibraryKind& kind) {
+    return fmt::format("download it, and give --{} FILE", kind.key);
+}
+
 void declare_release(const fs::path& tree, const Version& release,
                      const std::optional<Version>& nvcc) {
     replace_file(

@@ -70,6 +70,9 @@ void require_named(const Order& order, const Components& offered, const Receipt&
 /// The error for a mirror that has a release, but not those components of it.
 Error mirror_lacks(const Mirror& mirror, const Receipt& release, const Strings& names);
 
+/// The remedy for a library that no source can download.
+std::string how_to_give_file(const LibraryKind& kind);
+
 /// Writes the version.json that NVIDIA's installer would have written.
 void declare_release(const fs::path& tree, const Version& release,
                      const std::optional<Version>& nvcc);

@@ -12,8 +12,6 @@ class StagedTree {
 public:
     explicit StagedTree(const fs::path& root);
 
-    const fs::path& root() const { return root_; }
-
     void add_directory(const std::string& name);
     /// `next` gives the content in pieces, and at its end nothing.
     void add_file(const std::string& name, FileMode mode,

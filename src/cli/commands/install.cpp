@@ -137,11 +137,9 @@ std::string command_for(const std::vector<Receipt>& saved, const Wishes& wishes)
             continue;
         }
         const std::string profile = wishes.profile.value_or("default");
-        Components more = each.components;
-        for (const std::string& component :
-             with_needs(components_in_release(components_of_profile(profile), each.version))) {
-            more.erase(component);
-        }
+        const Components more = components_without(
+            each.components,
+            with_needs(components_in_release(components_of_profile(profile), each.version)));
         command += " " + each.version.text() + (wishes.profile ? " --profile " + profile : "") +
                    (more.empty() ? "" : " --with " + join(short_names(more), ","));
     }

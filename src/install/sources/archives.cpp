@@ -142,8 +142,7 @@ std::optional<Recipe> toolkit_in_manifest(const Supplies& supplies, const Order&
         return std::nullopt;
     }
     require_named(order, offered, recipe.receipt);
-    std::ranges::set_difference(order.components, offered,
-                                std::inserter(recipe.receipt.absent, recipe.receipt.absent.end()));
+    recipe.receipt.absent = components_without(order.components, offered);
     std::ranges::stable_sort(recipe.parts, std::greater{}, &Part::size); // The longest job first.
     return recipe;
 }
@@ -180,8 +179,8 @@ std::optional<Part> library_part(const Supplies& supplies, const LibraryOrder& o
 Recipe library_from_archives(const Supplies& supplies, const LibraryOrder& order) {
     const LibraryKind& kind = *order.kind;
     const Mirror& mirror = supplies.mirror;
-    const std::string wanted = Receipt{&kind, order.version, ""}.label();
-    const std::string remedy = "download it, and give --" + kind.key + " FILE";
+    const std::string wanted = product_label(&kind, order.version);
+    const std::string remedy = how_to_give_file(kind);
     if (!kind.has_manifest_for(order.version) || order.cuda < Version{{10, 2}}) {
         throw Error(fmt::format("NVIDIA publishes no manifest or checksum for {} with CUDA {}",
                                 wanted, order.cuda.text()),

@@ -101,10 +101,8 @@ Recipe library_from_conda(const Supplies& supplies, const LibraryOrder& order) {
     const auto end = Version::parse(kind["conda_headers_end"]);
     if (kind.words("conda").empty() || (end && order.version >= *end)) {
         throw Error(fmt::format("conda-forge has no {} with its headers",
-                                Receipt{&kind, order.version, ""}.label()),
-                    kind["redist_key"].empty()
-                        ? fmt::format("download it, and give --{} FILE", kind.key)
-                        : "");
+                                product_label(&kind, order.version)),
+                    kind["redist_key"].empty() ? how_to_give_file(kind) : "");
     }
     const auto& limit = order.too_new ? order.too_new : end;
     Strings wanted{"cuda-version=" + order.cuda.text()};

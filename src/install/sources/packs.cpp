@@ -69,10 +69,7 @@ bool is_release_of(const Pack& pack, const Receipt& wanted) {
 }
 
 Components lacking_in(const Pack& pack, const Receipt& wanted) {
-    Components lacking = wanted.components;
-    std::erase_if(lacking,
-                  [&](const std::string& each) { return pack.receipt.components.contains(each); });
-    return lacking;
+    return components_without(wanted.components, pack.receipt.components);
 }
 
 Recipe recipe_for(const Pack& pack, const Mirror& mirror, const Order& order) {

@@ -82,8 +82,7 @@ Recipe toolkit_from_pypi(const Supplies& supplies, const Order& order) {
         }
     }
     Receipt receipt{nullptr, version, "pypi", order.components};
-    std::ranges::set_difference(order.components, offered,
-                                std::inserter(receipt.absent, receipt.absent.end()));
+    receipt.absent = components_without(order.components, offered);
     require_named(order, offered, receipt);
     Strings specs =
         is_addition
@@ -112,7 +111,7 @@ Recipe library_from_pypi(const Supplies& supplies, const LibraryOrder& order) {
     const LibraryKind& kind = *order.kind;
     if (kind["pypi"].empty()) {
         throw Error(fmt::format("PyPI has no {} with its headers", kind.name),
-                    fmt::format("download it, and give --{} FILE", kind.key));
+                    how_to_give_file(kind));
     }
     const PythonClient client(supplies);
     const std::string package = package_on_pypi(kind, order.cuda.at(0));
@@ -149,11 +148,9 @@ Receipt make_from_pypi(const Supplies& supplies, const Recipe& recipe, const Obs
     const fs::path root = site / "nvidia" / fmt::format("cu{}", receipt.version.at(0));
     if (const auto toolkit = read_toolkit(supplies.machine, root)) {
         // A client only warns of an extra that the release lacks.
-        Components offered = recipe.order.named;
-        for (const std::string& component : lacking_components(*toolkit, offered)) {
-            offered.erase(component);
-        }
-        require_named(recipe.order, offered, receipt);
+        const Components& named = recipe.order.named;
+        require_named(recipe.order, components_without(named, lacking_components(*toolkit, named)),
+                      receipt);
         make_classic(tree, root, receipt.version);
     }
     return receipt;
