@@ -57,7 +57,7 @@ std::string bug_report(const Machine& machine, const Facts& facts,
         }
         return printable(text);
     };
-    std::vector<Strings> stack = stack_of(machine, facts);
+    std::vector<Strings> stack = stack_summary(machine, facts);
     for (Strings& row : stack) {
         row[1] = scrubbed(row[1]);
     }

@@ -76,20 +76,19 @@ void offer_components(Offers& offers, const std::string& word) {
     }
 }
 
-void offer_library(Offers& offers, Session& session, const LibraryKind& kind, bool is_to_get) {
-    for (const Library& library :
-         is_to_get ? Libraries{} : session.catalog().libraries({&kind, 1})) {
+void offer_present_libraries(Offers& offers, Session& session, const LibraryKind& kind) {
+    for (const Library& library : session.catalog().libraries({&kind, 1})) {
         offers.add(library.version.first(2).text(), session.machine().display(library.directory));
     }
-    for (const Row& row :
-         is_to_get ? table_rows("data/manifests.tsv", kind.key + "\t") : std::vector<Row>{}) {
+}
+
+void offer_library_releases(Offers& offers, const LibraryKind& kind) {
+    for (const Row& row : table_rows("data/manifests.tsv", kind.key + "\t")) {
         for (const std::string& release : row.words("releases")) {
             offers.add(version_in(release.substr(0, release.find('-'))).first(2).text(), kind.name);
         }
     }
-    if (is_to_get) {
-        offers.delegate("files");
-    }
+    offers.delegate("files");
 }
 
 void offer_values(Offers& offers, Session& session, const Parameter& parameter,
@@ -137,9 +136,10 @@ void offer_values(Offers& offers, Session& session, const Parameter& parameter,
         offer_tools(offers, session);
         break;
     case Completes::library:
+        offer_present_libraries(offers, session, *find_library_kind(parameter.flag.substr(2)));
+        break;
     case Completes::library_to_get:
-        offer_library(offers, session, *find_library_kind(parameter.flag.substr(2)),
-                      kind == Completes::library_to_get);
+        offer_library_releases(offers, *find_library_kind(parameter.flag.substr(2)));
         break;
     case Completes::command:
         offers.delegate("commands");
@@ -218,9 +218,10 @@ std::string choices_for_line(Session& session, const std::string& line) {
             choices.push_back(folder + name);
         }
     }
-    for (const std::string& directory :
-         offers.delegates("commands") ? entries_of(session.live(), "PATH") : Strings{}) {
-        append(choices, names_in(directory, word));
+    if (offers.delegates("commands")) {
+        for (const std::string& directory : entries_of(session.live(), "PATH")) {
+            append(choices, names_in(directory, word));
+        }
     }
     return join(choices, "\n") + "\n";
 }

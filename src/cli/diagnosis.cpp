@@ -58,7 +58,7 @@ Strings copies_of(const Machine& machine, const Facts& facts, const LibraryKind&
 
 } // namespace
 
-std::vector<Strings> stack_of(const Machine& machine, const Facts& facts) {
+std::vector<Strings> stack_summary(const Machine& machine, const Facts& facts) {
     Strings compilers;
     for (const CompilerFacts& each : facts.compilers) {
         if (each.exists && compilers.empty()) {

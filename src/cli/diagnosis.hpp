@@ -6,7 +6,7 @@
 namespace cudaenv {
 
 /// The picture of the stack, as labels and values.
-std::vector<Strings> stack_of(const Machine& machine, const Facts& facts);
+std::vector<Strings> stack_summary(const Machine& machine, const Facts& facts);
 
 /// For each framework, the files that it will get and their versions. It is empty where there is
 /// none.

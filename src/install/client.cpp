@@ -56,9 +56,10 @@ std::optional<fs::path> client_cache(const Supplies& supplies) {
     if (supplies.store.is_locked()) {
         return supplies.store.cache();
     }
-    const auto& own = supplies.machine.cache_directory;
-    return own && !is_under_sudo() && can_create_in(*own) ? std::optional(*own / client_cache_name)
-                                                          : std::nullopt;
+    const auto& user_cache = supplies.machine.cache_directory;
+    return user_cache && !is_under_sudo() && can_create_in(*user_cache)
+               ? std::optional(*user_cache / client_cache_name)
+               : std::nullopt;
 }
 
 void run_client(const Invocation& client, const Observer& observer,

@@ -113,7 +113,7 @@ public:
 private:
     /// The stores whose toolkits can be added to. The default one holds what was installed before
     /// the settings named another.
-    Paths own_stores() const {
+    Paths extendable_stores() const {
         const auto usual = default_store(machine_);
         const bool has_both = usual && *usual != store_.directory() && can_create_in(*usual) &&
                               !wishes_.counts_store_alone && !wishes_.is_forced;
@@ -121,7 +121,7 @@ private:
     }
 
     std::optional<Installed> install_of(const Toolkit& toolkit) const {
-        for (const Installed& each : installs_in(own_stores())) {
+        for (const Installed& each : installs_in(extendable_stores())) {
             if (each.is_toolkit() && same_file(each.root, toolkit.root)) {
                 return each;
             }
@@ -192,10 +192,11 @@ private:
             wishes_.profile ? components_of_profile(*wishes_.profile) : wishes_.needed;
         wanted.insert(wishes_.named.begin(), wishes_.named.end());
         const Choice& pin = session_.project().choice;
-        const bool is_pins =
+        const bool is_pinned_version =
             pin.cuda &&
             VersionRange::of(pin.cuda->version).within(VersionRange::of(request.version));
-        const Components& pinned = (is_pins ? pin.preferences : selection.preferences).components;
+        const Components& pinned =
+            (is_pinned_version ? pin.preferences : selection.preferences).components;
         wanted.insert(pinned.begin(), pinned.end());
         return wanted;
     }
@@ -203,15 +204,17 @@ private:
     /// A toolkit that matches and has a compiler. It has the components too, or else is the
     /// store's, so that they can be added.
     std::optional<Toolkit> present_toolkit(const Request& request, const Components& wanted) const {
-        std::optional<Toolkit> own;
-        for (const fs::path& store : own_stores()) {
-            own = own ? own
-                      : best_match(request, survey_of(machine_, store, Choosing::named).toolkits());
+        std::optional<Toolkit> in_store;
+        for (const fs::path& store : extendable_stores()) {
+            in_store =
+                in_store
+                    ? in_store
+                    : best_match(request, survey_of(machine_, store, Choosing::named).toolkits());
         }
-        auto found = wishes_.counts_store_alone ? own : session_.catalog().match(request);
+        auto found = wishes_.counts_store_alone ? in_store : session_.catalog().match(request);
         if (found && !wishes_.counts_store_alone) {
             found = session_.catalog().with_components(*found, request, wanted);
-            found = lacking_components(*found, wanted).empty() ? found : own;
+            found = lacking_components(*found, wanted).empty() ? found : in_store;
         }
         return found && found->nvcc && !request.version.numbers.empty() ? found : std::nullopt;
     }
@@ -240,18 +243,18 @@ private:
         return order;
     }
 
-    const Source& named_source() const {
+    const Source& chosen_source() const {
         return source_ != nullptr ? *source_ : *sources_named(supplies_.source).front();
     }
 
     /// Without --from, an installed toolkit gets the rest from where it came.
     const Source& source_for(const Order& order) {
         if (source_ == nullptr && !order.file && order.base) {
-            const Source& own = source_of(*order.base);
-            source_ = &own == &run_file_source ? &archives_source : &own;
+            const Source& original = source_of(*order.base);
+            source_ = &original == &run_file_source ? &archives_source : &original;
         }
-        if (!order.file && &named_source() != &archives_source) {
-            return named_source();
+        if (!order.file && &chosen_source() != &archives_source) {
+            return chosen_source();
         }
         const bool is_archived =
             order.version >= first_release_in_archives.first(order.version.numbers.size());
@@ -315,9 +318,10 @@ private:
         } catch (const UsageError&) {
             throw;
         } catch (const Error& error) {
-            const bool is_bound = order.file || order.base; // Sources are not mixed.
+            const bool has_fixed_source = order.file || order.base; // Sources are not mixed.
             throw with_other_sources(error, source.name,
-                                     is_bound ? Strings{} : sources_of_toolkit(order.version),
+                                     has_fixed_source ? Strings{}
+                                                      : sources_of_toolkit(order.version),
                                      product_label(nullptr, order.version));
         }
     }
@@ -391,7 +395,7 @@ private:
         } else if (take_lock()) {
             provide_library(order);
         } else {
-            const Source& source = order.file ? library_file_source : named_source();
+            const Source& source = order.file ? library_file_source : chosen_source();
             try {
                 const auto plan = [&] { return source.library(supplies_, order); };
                 const Receipt wanted{order.kind,
@@ -442,11 +446,13 @@ private:
 InstallPlan plan_install(Session& session, Supplies& supplies, const Wishes& wishes,
                          const std::function<void()>& on_wait) {
     InstallPlan plan = Planner(session, supplies, wishes, on_wait).run();
+    if (!wishes.is_dry_run) {
+        return plan;
+    }
+    // A real run finds these faults when it carries the recipes out.
     for (const Recipe& recipe : plan.recipes) {
         try {
-            if (wishes.is_dry_run) {
-                require_parts(supplies.mirror, recipe);
-            }
+            require_parts(supplies.mirror, recipe);
         } catch (const Error& error) {
             plan.failures.push_back(error.problem());
         }

@@ -42,11 +42,10 @@ Module toolkit_module(const Machine& machine, Session& session, const Toolkit& t
     if (toolkit.nvcc) {
         module.compilers.push_back(*toolkit.nvcc);
     }
-    if (const auto gcc = toolkit.nvcc ? default_gcc(toolkit, original) : std::nullopt;
-        stack.compiler.substitute || gcc) {
-        module.compilers.push_back(stack.compiler.substitute
-                                       ? stack.compiler.substitute->cxx
-                                       : real_path(gcc.value_or("")).value_or(""));
+    if (stack.compiler.substitute) {
+        module.compilers.push_back(stack.compiler.substitute->cxx);
+    } else if (const auto gcc = toolkit.nvcc ? default_gcc(toolkit, original) : std::nullopt) {
+        module.compilers.push_back(real_path(*gcc).value_or(""));
     }
     return module;
 }

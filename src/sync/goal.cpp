@@ -105,9 +105,9 @@ std::optional<PinChange> pin_change_for(Session& session, const Goal& goal, cons
     // among the toolkits of a version, the pin has to name them.
     const Components pinned =
         Project::read(session.machine(), session.original()).choice.preferences.components;
-    const Toolkit unaided =
+    const Toolkit chosen_by_hook =
         session.catalog().with_components(session.catalog().find(change.cuda), change.cuda, pinned);
-    change.components = lacking_components(unaided, goal.needed);
+    change.components = lacking_components(chosen_by_hook, goal.needed);
     change.former = goal.decision ? std::nullopt : std::optional(goal.pin);
     const bool is_same = !goal.decision && change.cuda.text() == goal.cuda.text() &&
                          change.components.empty() &&

@@ -21,8 +21,9 @@ class StepWriter {
 public:
     StepWriter(Session& session, const Goal& goal, const Version& series)
         : session_(session), goal_(goal), evidence_(goal.evidence), series_(series),
-          about_(evidence_.about_framework()),
-          is_torch_(about_ != nullptr && about_->framework.value_or(Framework{}).name == "torch"),
+          framework_clue_(evidence_.about_framework()),
+          is_torch_(framework_clue_ != nullptr &&
+                    framework_clue_->framework.value_or(Framework{}).name == "torch"),
           extensions_(is_torch_ ? find_extensions() : Paths{}) {}
 
     Strings write() {
@@ -30,7 +31,7 @@ public:
             evidence_, series_, extensions_,
             find_program("uv", entries_of(session_.original(), "PATH")).has_value());
         const auto torch = is_torch_ ? other_torch() : std::nullopt;
-        const bool is_installed = about_ != nullptr && about_->line == 0;
+        const bool is_installed = framework_clue_ != nullptr && framework_clue_->line == 0;
         const bool is_torch_first =
             torch && torch->is_allowed && manager.keeps_torch && torch->cuda() == series_;
         if (torch && is_torch_first) {
@@ -69,43 +70,45 @@ private:
     }
 
     /// The clue for the torch that the project's files lead to.
-    const Clue& own_torch() const {
+    const Clue& project_torch() const {
         const Clue* reason = evidence_.reason_for(series_);
-        if (evidence_.open_torch && about_->line != 0) {
+        if (evidence_.open_torch && framework_clue_->line != 0) {
             return *evidence_.open_torch;
         }
         const auto fitting = std::ranges::find_if(evidence_.clues, [&](const Clue& each) {
-            return each.framework && each.rank == about_->rank && each.cuda.contains(series_);
+            return each.framework && each.rank == framework_clue_->rank &&
+                   each.cuda.contains(series_);
         });
         return reason != nullptr && reason->framework ? *reason
                : fitting != evidence_.clues.end()     ? *fitting
-                                                      : *about_;
+                                                      : *framework_clue_;
     }
 
     /// Another torch, where the project's own does not suit this series or this machine.
     std::optional<OtherTorch> other_torch() const {
         Demands demands = goal_.hardware;
-        const Clue& own = own_torch();
-        demands.frameworks = {own.framework.value_or(Framework{})};
-        const bool agrees =
-            own.cuda.contains(series_) && !(own.rank == Clue::Rank::guess && own.needs_index);
+        const Clue& wanted = project_torch();
+        demands.frameworks = {wanted.framework.value_or(Framework{})};
+        const bool agrees = wanted.cuda.contains(series_) &&
+                            !(wanted.rank == Clue::Rank::guess && wanted.needs_index);
         if (agrees && assess(demands, series_).obstacles.empty()) {
             return std::nullopt;
         }
         // A pin rules. Without one, the project's version of torch counts for more than its CUDA.
-        std::vector<std::pair<std::optional<Version>, VersionRange>> wishes{
-            {series_, own.framework_versions},
+        std::vector<std::pair<std::optional<Version>, VersionRange>> attempts{
+            {series_, wanted.framework_versions},
             {series_, {}},
-            {std::nullopt, own.framework_versions},
+            {std::nullopt, wanted.framework_versions},
             {std::nullopt, {}}};
         if (goal_.decision) {
-            std::swap(wishes[1], wishes[2]);
+            std::swap(attempts[1], attempts[2]);
         }
-        for (const auto& [series, versions] : wishes) {
+        for (const auto& [series, versions] : attempts) {
             if (const auto torch = newest_build_for("torch", goal_.hardware, series, versions)) {
                 const auto version = Version::parse(torch->version).value_or(Version{});
                 return OtherTorch{
-                    *torch, own.framework_versions.within(VersionRange::of(version)).has_value()};
+                    *torch,
+                    wanted.framework_versions.within(VersionRange::of(version)).has_value()};
             }
         }
         return std::nullopt;
@@ -129,16 +132,16 @@ private:
     }
 
     /// What pip is given to install the project's own torch.
-    std::string own_torch_arguments() const {
-        const Clue& own = own_torch();
+    std::string project_torch_arguments() const {
+        const Clue& wanted = project_torch();
 
-        const auto newest = newest_build_for("torch", {}, series_, own.framework_versions);
-        const VersionRange& versions = own.framework_versions;
+        const auto newest = newest_build_for("torch", {}, series_, wanted.framework_versions);
+        const VersionRange& versions = wanted.framework_versions;
         const std::string version = versions.is_one_series() ? versions.to.text()
                                     : newest                 ? newest->version
                                                              : "";
         return (version.empty() ? " torch" : fmt::format(" 'torch=={}.*'", version)) +
-               (own.needs_index ? " --extra-index-url " + torch_index(series_) : "");
+               (wanted.needs_index ? " --extra-index-url " + torch_index(series_) : "");
     }
 
     /// The usual GPUs that this series can target, where there is none to ask and nobody has
@@ -193,7 +196,8 @@ private:
                 [&](const fs::path& each) { return project_word(evidence_, each); });
             steps_.push_back(fmt::format(
                 "{0} install setuptools wheel{3} && {1}{0} install --no-build-isolation {2}",
-                manager.pip, prefix, join(words, " "), needs_torch ? own_torch_arguments() : ""));
+                manager.pip, prefix, join(words, " "),
+                needs_torch ? project_torch_arguments() : ""));
         }
     }
 
@@ -202,7 +206,7 @@ private:
     const Evidence& evidence_;
     Version series_;
     /// The strongest clue that names a framework, or null.
-    const Clue* about_;
+    const Clue* framework_clue_;
     bool is_torch_;
     Paths extensions_;
     Strings steps_;

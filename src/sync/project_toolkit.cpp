@@ -5,7 +5,7 @@
 
 namespace cudaenv {
 
-std::optional<OwnToolkit> own_toolkit(Session& session, const Goal& goal) {
+std::optional<ProjectToolkit> project_toolkit(Session& session, const Goal& goal) {
     const Machine& machine = session.machine();
     const auto advice = [&](const std::string& subject, const std::string& before,
                             const fs::path& prefix) {
@@ -22,7 +22,7 @@ std::optional<OwnToolkit> own_toolkit(Session& session, const Goal& goal) {
                 : std::nullopt;
         if (toolkit && toolkit->nvcc &&
             lacking_components(*toolkit, session.project().choice.preferences.components).empty()) {
-            return OwnToolkit{
+            return ProjectToolkit{
                 advice(fmt::format("{} has CUDA {} with its compiler",
                                    machine.display(python.prefix), toolkit->version.text()),
                        "", python.prefix),
@@ -32,12 +32,12 @@ std::optional<OwnToolkit> own_toolkit(Session& session, const Goal& goal) {
     const auto clue = goal.decision ? goal.decision->clue : std::nullopt;
     if (clue && clue->brings_compiler && clue->file.filename().string().starts_with("pixi.")) {
         const std::string name = clue->variant.name.empty() ? "default" : clue->variant.name;
-        return OwnToolkit{advice("pixi brings this project's CUDA with its compiler",
-                                 name == "default"
-                                     ? "pixi install && "
+        return ProjectToolkit{
+            advice("pixi brings this project's CUDA with its compiler",
+                   name == "default" ? "pixi install && "
                                      : "pixi install --environment=" + shell_word(name) + " && ",
-                                 clue->file.parent_path() / ".pixi/envs" / name),
-                          true};
+                   clue->file.parent_path() / ".pixi/envs" / name),
+            true};
     }
     return std::nullopt;
 }

@@ -33,6 +33,7 @@ Variant variant_of(const Evidence& evidence, const Clue& clue, const Version& se
     return clue.variant;
 }
 
+/// The option that selects a variant. `for_group` also serves a pixi environment.
 std::string option_for(const Variant& variant, std::string_view for_extra,
                        std::string_view for_group) {
     return variant.name.empty()
@@ -51,7 +52,7 @@ PythonManager plain_pip(const Evidence& evidence, const Clue& clue, const Versio
         return {.install = "pip install -r " + project_word(evidence, clue.entry) + index,
                 .keeps_torch = true};
     }
-    const std::string own =
+    const std::string package =
         clue.variant.kind == Variant::Kind::extra
             ? shell_word(
                   fmt::format("./{}[{}]",
@@ -61,7 +62,7 @@ PythonManager plain_pip(const Evidence& evidence, const Clue& clue, const Versio
                               clue.variant.name))
             : project_word(evidence, clue.entry.parent_path()) +
                   option_for(clue.variant, "", "--group");
-    return {.install = is_extension ? "" : "pip install -e " + own + index,
+    return {.install = is_extension ? "" : "pip install -e " + package + index,
             .keeps_torch = true,
             .may_lack_torch = true};
 }

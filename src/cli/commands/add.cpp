@@ -32,14 +32,11 @@ int run_add(Session& session, const Arguments& arguments) {
     registration.path = real_root(registration.path);
     const Survey there = survey_of(machine, registration.path, Choosing::named);
     const Libraries libraries = there.libraries();
-    if (there.toolkits().empty() && (libraries.empty() || !there.broken().empty())) {
-        session.catalog().find({Request::Kind::path, {}, registration.path.string()}); // Says why.
-    }
-    if (arguments.has("--name") && !there.toolkits().empty()) {
-        session.catalog().find(
-            {Request::Kind::path,
-             {},
-             registration.path.string()}); // One name cannot serve a directory of them.
+    const bool has_toolkit = !there.toolkits().empty();
+    const bool is_unusable = !has_toolkit && (libraries.empty() || !there.broken().empty());
+    // This throws, with the reason, unless the path is one toolkit. A name cannot serve several.
+    if (is_unusable || (has_toolkit && arguments.has("--name"))) {
+        session.catalog().find({Request::Kind::path, {}, registration.path.string()});
     }
     registration = store_registration(machine, registration);
     session.reread();

@@ -11,7 +11,7 @@ int run_doctor(Session& session, const Arguments& arguments) {
     refuse_together(arguments, "--json", "--report");
     const Facts facts = gather_facts(session, arguments.value("--python"));
     const std::vector<Finding> findings = run_checks(facts);
-    const std::vector<Strings> stack = stack_of(session.machine(), facts);
+    const std::vector<Strings> stack = stack_summary(session.machine(), facts);
     if (arguments.has("--json")) {
         print(doctor_json(facts, stack, findings));
     } else if (arguments.has("--report")) {

@@ -11,8 +11,12 @@ namespace {
 int run_explain(Session& session, const Arguments& arguments) {
     LogReader reader;
     if (const auto& typed = arguments.operand; typed && *typed != "-") {
-        const bool is_number = parse_number(*typed) || lower(*typed).starts_with("error");
-        reader.feed((parse_number(*typed) ? "cuda error " : is_number ? "cuda " : "") + *typed);
+        // "802" and "error 802" are both read as the log line "cuda error 802".
+        const bool starts_with_error = lower(*typed).starts_with("error");
+        reader.feed((parse_number(*typed) ? "cuda error "
+                     : starts_with_error  ? "cuda "
+                                          : "") +
+                    *typed);
     } else if (is_input_a_terminal()) {
         throw UsageError("explain needs an error, or a log on its input",
                          "for example: pip install . 2>&1 | cudaenv explain");

@@ -78,7 +78,6 @@ void report_if_hidden(Session& session, const Installed& installed, const Order&
 
 /// Compiles a kernel with a new toolkit, says how that went, and returns the exit status.
 int report_compile_check(Session& session, const Installed& installed) {
-
     const Activation activation =
         session.activate(Request{Request::Kind::path, {}, installed.root.string()});
     std::optional<Problem> problem = activation.stack.failure;
@@ -173,7 +172,10 @@ int run_install(Session& session, const Arguments& arguments) {
             report_obstacle(machine, recipe.receipt.version);
         }
     }
-    for (const Recipe& recipe : wishes.is_dry_run ? std::vector<Recipe>{} : plan.recipes) {
+    if (wishes.is_dry_run) {
+        return status;
+    }
+    for (const Recipe& recipe : plan.recipes) {
         try {
             const Installed installed = install_with_progress(session, supplies, recipe);
             if (installed.library != nullptr) {

@@ -82,10 +82,9 @@ void add_reasons(Decision& decision, const Evidence& evidence) {
                                             : fmt::format("the project needs CUDA {}, ",
                                                           decision.to_pin->text())) +
                           decision.why(evidence));
-    }
-    for (const Clue& clue :
-         decision.to_pin ? evidence.against(*decision.to_pin) : std::vector<Clue>{}) {
-        reasons.push_back(disagreement(evidence, clue));
+        for (const Clue& clue : evidence.against(*decision.to_pin)) {
+            reasons.push_back(disagreement(evidence, clue));
+        }
     }
 
     // A conflict stays the first reason.

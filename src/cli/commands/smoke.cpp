@@ -13,8 +13,9 @@ using Result = SmokeReport::Result;
 
 SmokeOptions options_from(const Arguments& arguments) {
     refuse_operand_with(arguments, "--all");
-    SmokeOptions options{arguments.has("--compile-only"), arguments.has("--bandwidth"),
-                         arguments.has("--libraries")};
+    SmokeOptions options{.compile_only = arguments.has("--compile-only"),
+                         .bandwidth = arguments.has("--bandwidth"),
+                         .libraries = arguments.has("--libraries")};
     if (options.compile_only && options.bandwidth) {
         throw UsageError("--bandwidth needs a run, and --compile-only makes none",
                          "give one or the other");

@@ -85,7 +85,9 @@ bool get_lacking(Session& session, const Goal& goal, const Arguments& arguments)
     const auto on_wait = [&] { report_wait(machine, supplies.store); };
     InstallPlan plan = plan_install(session, supplies, wishes, on_wait);
     // Without one part the result could not be proven, so nothing is downloaded.
-    plan.recipes.resize(plan.failures.empty() || wishes.is_dry_run ? plan.recipes.size() : 0);
+    if (!plan.failures.empty() && !wishes.is_dry_run) {
+        plan.recipes.clear();
+    }
     announce(machine, plan, supplies.store, wishes);
     if (wishes.is_dry_run || !plan.failures.empty()) {
         return plan.failures.empty();
@@ -160,10 +162,11 @@ int reach_goal(Session& session, const Goal& goal, const Stack& before,
         return exit_done;
     }
     const bool has_compiler = before.toolkit && before.toolkit->nvcc;
-    if (const auto own =
-            has_compiler || arguments.has("--force") ? std::nullopt : own_toolkit(session, goal)) {
-        report(Severity::note, own->advice);
-        return own->works_unaided && goal.decision ? exit_done : exit_failed;
+    if (!has_compiler && !arguments.has("--force")) {
+        if (const auto toolkit = project_toolkit(session, goal)) {
+            report(Severity::note, toolkit->advice);
+            return toolkit->works_without_pin && goal.decision ? exit_done : exit_failed;
+        }
     }
     if (goal.decision) {
         require_writable_pin(goal);
@@ -185,12 +188,11 @@ int reach_goal(Session& session, const Goal& goal, const Stack& before,
         report_disagreements(goal.evidence, *series);
     }
     const bool is_proven = prove(session, activation);
-    if (const auto change =
-            is_proven ? pin_change_for(session, goal, activation.stack, is_exact) : std::nullopt) {
-        say("Pinned {} in {}", change->cuda.text(),
-            machine.display(write_pin(goal.pin_directory, *change)));
-    }
     if (is_proven) {
+        if (const auto change = pin_change_for(session, goal, activation.stack, is_exact)) {
+            say("Pinned {} in {}", change->cuda.text(),
+                machine.display(write_pin(goal.pin_directory, *change)));
+        }
         note_proof(machine, activation.stack);
         report_advice(session, activation);
     }

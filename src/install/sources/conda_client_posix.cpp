@@ -32,9 +32,9 @@ fs::path conda_program(const Variables& variables) {
 }
 
 /// cudaenv's cache takes the downloads. The user's own caches follow it, and are only read.
-std::string package_directories(const fs::path& own, const fs::path& program,
+std::string package_directories(const fs::path& cache, const fs::path& program,
                                 const Variables& variables) {
-    Strings directories{own.string()};
+    Strings directories{cache.string()};
     append(directories, words_in(value_of(variables, "CONDA_PKGS_DIRS"), ","));
     const fs::path home = value_of(variables, "HOME");
     for (const fs::path& root :

@@ -26,13 +26,13 @@ std::string place_from_run_file(const Order& order, Components& offered, Strings
         return "";
     }
     const std::string component = listed_component(parts[1]);
-    const bool is_whole = parts[1] == "cuda-toolkit" || parts[1] == "cublas";
-    if (is_whole) {
+    const bool is_undivided = parts[1] == "cuda-toolkit" || parts[1] == "cublas";
+    if (is_undivided) {
         offered = order.components;
     }
-    if (is_whole ? starts_with_any(parts[2],
-                                   std::array{"nsight", "libnsight", "samples", "doc", "compat"})
-                 : !order.components.contains(component)) {
+    if (is_undivided ? starts_with_any(
+                           parts[2], std::array{"nsight", "libnsight", "samples", "doc", "compat"})
+                     : !order.components.contains(component)) {
         return "";
     }
     offered.insert(component);
