@@ -8,8 +8,8 @@ namespace cudaenv {
 
 // The warnings and notes that several commands give about a toolkit.
 
-/// After a choice was stored, says what keeps it from taking effect as `expected`, or from
-/// compiling.
+/// After `use` or `default`, says what overrides the new choice, or keeps its toolkit from
+/// compiling. `expected` is the kind of choice that was stored.
 void report_on_choice(Session& session, ChosenBy expected);
 
 /// Warns if this machine's driver or GPUs cannot run a CUDA's programs.
@@ -18,7 +18,7 @@ void report_obstacle(const Machine& machine, const Version& cuda);
 /// Reports what matters to someone who is about to build with a stack.
 void report_build_advice(const Session& session, const Activation& activation);
 
-/// Does both.
+/// Calls `report_obstacle` and `report_build_advice`.
 void report_advice(const Session& session, const Activation& activation);
 
 /// Warns of each of the project's files that rules a series out.

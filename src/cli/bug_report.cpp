@@ -9,7 +9,8 @@
 namespace cudaenv {
 namespace {
 
-/// Ignores case. A short name counts only as a whole word, so that it is not cut out of others.
+/// Replaces `word` in any letter case. A short one must stand alone, so that other words stay
+/// whole.
 void replace_word(std::string& text, const std::string& word, std::string_view with) {
     const auto is_letter = [&](std::size_t at) {
         return at < text.size() && std::isalpha(static_cast<unsigned char>(text[at])) != 0;
@@ -26,7 +27,7 @@ void replace_word(std::string& text, const std::string& word, std::string_view w
     }
 }
 
-/// Under WSL, PATH has the home directory of the Windows user, whose name may be another.
+/// Under WSL, PATH has the home directory of the Windows user, whose name may differ from $USER.
 std::string windows_user_in(const std::string& text) {
     constexpr std::string_view users = "/Users/";
     const std::size_t at = text.find(users);

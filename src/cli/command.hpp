@@ -31,7 +31,8 @@ enum class Completes {
     command
 };
 
-/// A flag, or with a `value` an option that takes one. An operand has only the `value`.
+/// One row of a command's help. A plain flag has no `value`, and an operand has no `flag`. An
+/// operand's `value` is in brackets if it is optional.
 struct Parameter {
     std::string flag;
     std::string value;
@@ -57,7 +58,7 @@ struct Arguments {
     }
 };
 
-/// The parser, the help and the completions are all made from this.
+/// One command. The parser, the help and the completions are all made from this.
 struct Command {
     std::string name;
     std::string summary;
@@ -96,7 +97,7 @@ Command uninstall_command();
 Command use_command();
 Command which_command();
 
-// What the shell code calls. These are not for people, and skip the parser.
+// Only the hook and the completion scripts call these two, so they skip the parser.
 int run_hook(const Machine& machine, const Variables& variables, const Strings& words);
 int run_complete(Session& session, const Strings& words);
 
@@ -106,10 +107,10 @@ std::string command_help(const Command& command);
 /// `words` follow the command's name. Throws `UsageError`.
 Arguments parse_arguments(const Command& command, Strings words);
 
-/// Where the program starts among the words of a command that runs one.
+/// For `exec`, the index of the first word that belongs to the program which it is to run.
 std::size_t start_of_program(const Command& command, const Strings& words);
 
-/// `words` follow the program's name. Returns the exit status.
+/// Runs cudaenv with the words that follow its name. Returns the exit status.
 int run_program(const Strings& words);
 
 /// Like the hook, `init` makes its own session under a time limit. So its `Command` has no `run`.

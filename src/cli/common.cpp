@@ -41,7 +41,8 @@ Activation activate_typed(Session& session, const std::optional<std::string>& ty
         return activate_or_fail(session);
     }
     const Request request = typed_request(session.machine(), *typed);
-    session.catalog().find(request); // So that an error is about the argument, not the variable.
+    // If nothing matches, this error names the argument. A later one would name CUDAENV_VERSION.
+    session.catalog().find(request);
     return activate_or_fail(session, request);
 }
 

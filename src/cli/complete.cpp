@@ -66,7 +66,7 @@ void offer_tools(Offers& offers, Session& session) {
     }
 }
 
-/// A list has commas, so each choice repeats what was typed up to the last of them.
+/// --with takes a list with commas, so each choice repeats what was typed up to the last comma.
 void offer_components(Offers& offers, const std::string& word) {
     const std::string typed = word.substr(0, word.rfind(',') + 1);
     for (const Row& row : table_rows("data/components.tsv")) {
@@ -194,13 +194,13 @@ Offers offers_for(Session& session, const Strings& words) {
         }
     } else if (const Command* command = find_command(words.front())) {
         Strings before(words.begin() + 1, words.end() - 1);
-        std::erase(before, "="); // bash makes a word of it
+        std::erase(before, "="); // bash splits --flag=value into three words.
         offer_arguments(offers, session, *command, before, words.back());
     }
     return offers;
 }
 
-/// tcsh shows the whole line in a variable, and takes bare choices.
+/// tcsh passes the whole command line in a variable, and takes choices without descriptions.
 std::string choices_for_line(Session& session, const std::string& line) {
     Strings words = words_in(line, " \t");
     if (line.ends_with(' ')) {

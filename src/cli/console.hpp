@@ -9,7 +9,7 @@ namespace cudaenv {
 /// Writes a result to stdout exactly as it is. Throws if it cannot.
 void print(std::string_view text);
 
-/// One line for people, in which no path or name can drive the terminal.
+/// Prints one line for people. Control characters in a path or a name never reach the terminal.
 template <typename... Values>
 void say(fmt::format_string<Values...> format, Values&&... values) {
     print(printable(fmt::format(format, std::forward<Values>(values)...)) + "\n");
@@ -17,7 +17,7 @@ void say(fmt::format_string<Values...> format, Values&&... values) {
 
 enum class Colour { red = 31, green = 32, yellow = 33 };
 
-/// Plain unless the stream is a terminal that wants colour.
+/// The text in a colour, if the stream is a terminal that wants colour, and otherwise plain.
 std::string painted(Stream stream, Colour colour, std::string_view text);
 
 enum class Severity { note, warning, error };
@@ -26,7 +26,7 @@ std::string message_for(Severity severity, const Problem& problem);
 void report(Severity severity, const Problem& problem);
 void report_each(Severity severity, const std::vector<Problem>& problems);
 
-/// Rows with their cells lined up and made printable.
+/// Lines rows up as a table, and makes each cell safe to print.
 std::string columns(std::vector<Strings> rows);
 
 } // namespace cudaenv

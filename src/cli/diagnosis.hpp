@@ -5,11 +5,11 @@
 
 namespace cudaenv {
 
-/// The picture of the stack, as labels and values.
+/// The table that `doctor` prints first. Each row is a label and a value.
 std::vector<Strings> stack_summary(const Machine& machine, const Facts& facts);
 
-/// For each framework, the files that it will get and their versions. It is empty where there is
-/// none.
+/// Lists the files that each framework will load, with their versions. It is empty without a
+/// framework.
 std::string loading_report(const Machine& machine, const Facts& facts);
 
 void print_finding(const Finding& finding);

@@ -38,12 +38,13 @@ Supplies supplies_for(const Session& session, const Arguments& arguments,
         url = directory.string();
     }
     for (const SettingsFile* settings : {&session.settings().user, &session.settings().site}) {
-        if (!url && settings->failure) { // It may name a mirror, and the source must not change.
+        // An unreadable file may name a mirror, and NVIDIA's server must not silently replace that.
+        if (!url && settings->failure) {
             throw Error(*settings->failure);
         }
         url = url ? url : settings->mirror;
     }
-    // A mirror that was just named counts for more than a setting.
+    // --mirror overrides the source setting, which could lead past the mirror to conda or pip.
     const std::string source = arguments.has("--mirror") ? "" : session.settings().source();
     return {session.machine(), session.original(),
             Mirror(url.value_or(std::string(nvidia_server)), session.original(),
@@ -86,7 +87,8 @@ StoreChoice store_to_fill(const Session& session, const Arguments& arguments) {
     }
     const Settings& settings = session.settings();
     for (const SettingsFile* file : {&settings.user, &settings.site}) {
-        if (file->failure && !arguments.has("--prefix")) { // It may name a store.
+        // An unreadable file may name a store.
+        if (file->failure && !arguments.has("--prefix")) {
             throw Error(*file->failure);
         }
     }

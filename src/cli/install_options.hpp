@@ -17,18 +17,20 @@ struct StoreChoice {
     Readers readers = Readers::owner;
 };
 
-/// With the mirror from --mirror, the user's settings or the site's, or else NVIDIA's server.
+/// Gathers what the sources need. The mirror is the first of: --mirror, the user's setting, the
+/// site's setting, NVIDIA's server.
 Supplies supplies_for(const Session& session, const Arguments& arguments, const StoreChoice& store);
 
 /// The stores that a command can mean: that of --prefix alone, or else the user's, the site's and
 /// the default one. Throws where there is none.
 std::vector<StoreChoice> stores_for(const Session& session, const Arguments& arguments);
 
-/// The directory of --download-only, or else the first of those. The site's is passed over for a
-/// user who may not write to it.
+/// The store to install into: the directory of --download-only, or else the first that `stores_for`
+/// gives. The site's store is skipped for a user who may not write to it.
 StoreChoice store_to_fill(const Session& session, const Arguments& arguments);
 
-/// The file that a value names, unless it is a version or a source. Throws where that is missing.
+/// The file that an option's value names, or nothing for a version or a source's name. Throws if
+/// the value looks like a file that does not exist.
 std::optional<fs::path> typed_file(const Machine& machine, const std::string& typed);
 
 /// Sets the source or the .run file that --from names.
@@ -37,9 +39,9 @@ void take_source_option(Wishes& wishes, const Machine& machine, const Arguments&
 /// Says that another cudaenv holds the store's lock.
 void report_wait(const Machine& machine, const Store& store);
 
-/// The leading numbers in a request, and none for the newest. Throws `UsageError` for a name.
+/// The version in a request, which is empty for "latest". Throws `UsageError` for a name.
 Version version_asked_by(const Request& request);
-/// The leading numbers given to a library's flag, and none for "latest". Throws `UsageError`.
+/// The version given to a library's flag, which is empty for "latest". Throws `UsageError`.
 Version typed_library_version(const LibraryKind& kind, const std::string& typed);
 
 } // namespace cudaenv

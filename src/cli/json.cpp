@@ -214,7 +214,7 @@ std::string recommend_json(const Decision& decision, const Evidence& evidence,
                            const Strings& commands) {
     const Version series = decision.to_pin.value_or(Version{});
     const std::vector<Clue> against = evidence.against(series);
-    const auto end = [](const Version& each) {
+    const auto bound = [](const Version& each) {
         return each.numbers.empty() ? Json() : to_json(each);
     };
     Json clues = Json::array();
@@ -224,8 +224,8 @@ std::string recommend_json(const Decision& decision, const Evidence& evidence,
                          {"kind", clue.rank_name()},
                          {"says", clue.subject},
                          {"cuda", clue.cuda.text()},
-                         {"from", end(clue.cuda.from)},
-                         {"to", end(clue.cuda.to)},
+                         {"from", bound(clue.cuda.from)},
+                         {"to", bound(clue.cuda.to)},
                          {"decides", decision.clue && decision.clue->is_same_as(clue)},
                          {"disagrees", std::ranges::any_of(against, [&](const Clue& each) {
                               return each.is_same_as(clue);

@@ -9,11 +9,11 @@ namespace cudaenv {
 
 // The operands and options that several commands take.
 
-/// A version as typed on the command line, where a path is taken too. Throws `UsageError`.
+/// Reads a version, a name or a path from the command line. Throws `UsageError`.
 Request typed_request(const Machine& machine, std::string_view typed);
 
-/// The same, for a choice that is stored: a path becomes the version or name that finds it.
-/// Unless forced, it must match a toolkit.
+/// Reads the operand for a pin or a default. Those cannot hold a path, so a path becomes the
+/// version or the name that selects its toolkit. Without --force, it must match a toolkit.
 Request storable_request(Session& session, const Arguments& arguments);
 
 /// Throws `UsageError` if both flags were given.

@@ -23,7 +23,7 @@ private:
     void update(const Progress& progress);
     void erase_line();
 
-    /// The last few seconds, from which the rate comes.
+    /// The progress of the last few seconds, from which the rate is computed.
     std::deque<std::pair<Clock::time_point, Progress>> samples_;
     Clock::time_point last_plain_line_ = Clock::now();
     bool is_drawn_ = false;

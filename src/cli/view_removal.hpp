@@ -4,7 +4,8 @@
 
 namespace cudaenv {
 
-/// A view has to stay if the system link leads to it, or it holds the user's files. This says so.
+/// A view has to stay if /usr/local/cuda leads to it, or if it holds the user's files. In either
+/// case this tells the user why, and returns false.
 bool can_remove_view(const Machine& machine, const fs::path& view);
 
 /// Removes the views that can go, with a warning for each.

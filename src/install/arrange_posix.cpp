@@ -19,7 +19,8 @@ void relocate_pkg_config(const fs::path& tree, const fs::path& from, const fs::p
                                                      : replaced(line, from.string(), to.string());
                 line = is_folder(tree / "targets") ? line : replaced(line, target, "");
             }
-            // Through a link, so that the file is still right when the links are made again.
+            // This edits the file behind a link, so the edit survives when the links are made
+            // again.
             if (const auto real = real_path(file); real && file.extension() == ".pc" &&
                                                    is_within(*real, real_path(tree).value_or(""))) {
                 replace_file(*real, join(lines, "\n"));

@@ -48,7 +48,7 @@ void lift_library(const fs::path& tree, const fs::path& site, const LibraryKind&
     }
 }
 
-// No file names the directory that it is in.
+// On Windows, no installed file holds the tree's own path.
 void relocate(const fs::path& /*tree*/, const fs::path& /*from*/, const fs::path& /*to*/) {}
 
 } // namespace cudaenv

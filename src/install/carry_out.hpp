@@ -4,13 +4,15 @@
 
 namespace cudaenv {
 
-/// Throws where the mirror is a directory that lacks one, as it does for what was not downloaded.
+/// Throws if the mirror is a directory that lacks one of the recipe's parts.
 void require_parts(const Mirror& mirror, const Recipe& recipe);
 
-/// Makes the whole thing, or throws and leaves only downloads to resume. The store must be locked.
+/// Installs a recipe whole, or throws and leaves only its downloads, for the next run to resume.
+/// The store must be locked.
 Installed carry_out(Supplies& supplies, const Recipe& recipe, const Observer& observer);
 
-/// The same, but it installs nothing: the store's directory becomes a mirror that has the thing.
+/// Does --download-only: it installs nothing, and makes the store's directory a mirror that has
+/// what the recipe needs.
 Receipt save_for_mirror(Supplies& supplies, const Recipe& recipe, const Observer& observer);
 
 /// Throws unless `source` is the one that an install came from.

@@ -5,7 +5,7 @@
 namespace cudaenv {
 namespace {
 
-/// On one line, and cut to a length that can be read.
+/// The text on one line, cut to a length that can be read.
 std::string one_line(std::string_view text) {
     return join(words_in(text.substr(0, 400), " \r\n"), " ");
 }

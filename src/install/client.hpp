@@ -4,13 +4,14 @@
 
 namespace cudaenv {
 
-// What running the user's conda, pip or uv has in common.
+// A client is the user's conda, pip or uv. These functions serve all three.
 
 /// The environment for a client. Under sudo, it must not write into the user's home.
 Variables client_variables(const Supplies& supplies);
 
-/// The directory in which clients keep their downloads and indexes. It is cudaenv's own, so that
-/// the space comes back: in the store during an install, and otherwise in the user's cache.
+/// The directory in which clients keep their downloads and indexes. It belongs to cudaenv, so that
+/// cudaenv can free the space. It is in the store during an install, and otherwise in the user's
+/// cache.
 std::optional<fs::path> client_cache(const Supplies& supplies);
 
 /// Runs a client that downloads. Its own output speaks of directories that only cudaenv uses, so

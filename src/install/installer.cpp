@@ -9,7 +9,8 @@
 namespace cudaenv {
 namespace {
 
-/// The first version of a library that has dropped one of the GPUs, unless the user was exact.
+/// The first version of a library that no longer supports one of this machine's GPUs. There is no
+/// limit where the user named a minor version.
 std::optional<Version> too_new_for_gpus(const Machine& machine, const LibraryOrder& order) {
     const Strings limit = order.kind->words("drops_gpus");
     const auto is_dropped = [&](const Gpu& gpu) {
@@ -129,9 +130,9 @@ private:
         return std::nullopt;
     }
 
-    /// Adds what the libraries need to one of the store's toolkits, from that toolkit's own source.
-    /// Any other only gets a warning, since a library is no reason for a second copy of it. Returns
-    /// the toolkit's series.
+    /// Plans the components that the libraries need, from the source that the toolkit came from. A
+    /// toolkit outside the store only gets a warning, since a library is no reason for a second
+    /// copy. Returns the toolkit's series.
     Version provide_needs_of_libraries(const Toolkit& toolkit) {
         const Components lacking = lacking_components(toolkit, for_libraries_);
         if (lacking.empty()) {
@@ -201,8 +202,8 @@ private:
         return wanted;
     }
 
-    /// A toolkit that matches and has a compiler. It has the components too, or else is the
-    /// store's, so that they can be added.
+    /// Finds a toolkit that matches and has a compiler. It either has the wanted components, or is
+    /// in the store, where they can be added.
     std::optional<Toolkit> present_toolkit(const Request& request, const Components& wanted) const {
         std::optional<Toolkit> in_store;
         for (const fs::path& store : extendable_stores()) {
@@ -261,7 +262,7 @@ private:
         return is_archived && !order.file ? archives_source : run_file_source;
     }
 
-    /// Returns the toolkit's series.
+    /// Plans the toolkit, unless it is here. Returns its series.
     Version provide_toolkit(const Request& request, const Selection& selection) {
         const Components wanted = wanted_components(request, selection);
         const auto present = present_toolkit(request, wanted);
@@ -300,7 +301,8 @@ private:
         return recipe.receipt.version.first(2);
     }
 
-    /// Unless a source was named, a mirror's pack will do whatever it was made from.
+    /// The source that a pack on the mirror must have been made from. It is empty where any will
+    /// do.
     std::string source_for_packs(const Source& source) const {
         return wishes_.source || !source.is_on_mirror ? std::string(source.name) : "";
     }
@@ -415,7 +417,8 @@ private:
         }
     }
 
-    /// Says whether the lock was taken just now, so that what was seen before may be out of date.
+    /// Locks the store. Returns true if it did so just now: another cudaenv may have changed the
+    /// store until then, so the caller has to look again.
     bool take_lock() {
         if (wishes_.is_dry_run || std::exchange(is_locked_, true)) {
             return false;

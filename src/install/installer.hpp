@@ -12,7 +12,8 @@ struct Wishes {
     std::optional<std::string> profile;
     /// Components beyond the profile.
     Components named;
-    /// Those that the project's framework needs. A release that lacks one is still installed.
+    /// The components that the project's framework needs. A release that lacks one is still
+    /// installed.
     Components needed;
     /// The libraries that were named, each with a version or a file.
     std::vector<LibraryOrder> libraries;

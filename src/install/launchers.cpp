@@ -15,7 +15,7 @@ bool is_for_this_processor(const fs::path& program) {
     return !names_processor || folder.ends_with("-x64") == cuda_target_name().starts_with("x86_64");
 }
 
-/// The copy that is nearest to the top, since that is the one which sets up the others.
+/// Finds a program's copy that is nearest to the top, since that one sets up the others.
 std::optional<fs::path> find_in_tree(const fs::path& tree, const std::string& name) {
     Paths found;
     walk_tree(tree, [&](const fs::path& path, const FileStatus&) {

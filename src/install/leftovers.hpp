@@ -7,7 +7,7 @@ namespace cudaenv {
 
 /// Something of cudaenv's own that nothing needs.
 struct Leftover {
-    /// In words for the user, such as "abandoned downloads".
+    /// What it is, in words for the user, such as "abandoned downloads".
     std::string what;
     fs::path path;
     std::uint64_t bytes = 0;
@@ -17,7 +17,7 @@ struct Leftover {
 std::vector<Leftover> leftovers_in(const Store& store);
 
 /// What cudaenv keeps in the user's cache. On Windows that directory holds the store too, so this
-/// goes by name.
+/// picks entries by their names.
 std::vector<Leftover> leftovers_in_cache(const Machine& machine);
 
 } // namespace cudaenv

@@ -15,7 +15,7 @@ constexpr int killed_for_file_size = 128 + 25; // SIGXFSZ
 constexpr std::array certificate_errors{51, 60, 77};
 constexpr std::array hopeless_errors{1, 2, 3, 47, 63, 126};
 
-/// From "curl: (22) The requested URL returned error: 404 Not Found".
+/// The words after the code in "curl: (22) The requested URL returned error: 404 Not Found".
 std::string reason_in(const Completion& curl) {
     const std::size_t start = curl.output.rfind("curl: (");
     if (start == std::string::npos) {

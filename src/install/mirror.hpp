@@ -21,25 +21,25 @@ public:
     /// `url` is http, https or file, or an absolute path. Throws `UsageError`.
     Mirror(const std::string& url, Variables variables, std::chrono::seconds stall_limit);
 
-    /// Without any password.
+    /// The address of the mirror, or of a file on it, for messages. It has no password in it.
     std::string shown(std::string_view path = "") const;
 
     bool is_nvidias() const { return url_ == nvidia_server; }
     /// The file itself, where the mirror is a directory.
     std::optional<fs::path> local_file(const std::string& path) const;
 
-    /// A small file. Throws.
+    /// Reads a small file, and tries again after a passing fault. Throws `NotFound` or `Error`.
     std::string read(const std::string& path) const;
-    /// The same in one attempt, for a file that few mirrors have.
+    /// Reads a small file in one attempt, since few mirrors have it.
     std::optional<std::string> try_to_read(const std::string& path) const;
-    /// Those of the files that it has. Throws where it does not answer.
+    /// The paths that exist on the mirror. Throws if the server does not answer.
     Strings present_among(const Strings& paths) const;
     /// Text with the names in a directory. Empty where the server does not list it.
     std::string list(const std::string& directory) const;
-    /// Zero where the server does not say.
+    /// A file's size, or zero where the server does not say.
     std::uint64_t size_of(const std::string& path) const;
 
-    /// Appends to `file` what it still lacks.
+    /// The curl command that appends to `file` what it still lacks.
     Invocation download(const std::string& path, const fs::path& file) const;
     /// Throws for a failure that another attempt cannot mend, and otherwise describes it.
     Error describe_failure(const std::string& path, const Completion& curl) const;
@@ -53,7 +53,8 @@ private:
     std::chrono::seconds stall_limit_;
 };
 
-/// After that many attempts in a row that brought nothing. Absent when it is time to give up.
+/// How long to wait after that many attempts in a row have brought nothing. It is absent when it is
+/// time to give up.
 std::optional<std::chrono::milliseconds> pause_after(int failures);
 
 /// The error for a web page in the place of a file, if `content` starts like one.

@@ -31,7 +31,7 @@ public:
         if (!output_) {
             throw file_error("create", file_);
         }
-        // libarchive's writer of tar files would link in its every format, and their libraries.
+        // Packs are cpio, because libarchive's tar writer would link in every other format too.
         archive_write_set_format_cpio(archive_.get());
         archive_write_add_filter_gzip(archive_.get());
         // The higher levels take several times as long, and save about a tenth.
@@ -90,7 +90,7 @@ private:
     fs::path file_;
     Descriptor output_;
     SignalWatch watch_;
-    /// The format has no room for the file system's own numbers.
+    /// A small number for each inode, because cpio has no room for the file system's numbers.
     std::map<std::uint64_t, std::size_t> numbers_;
     std::unique_ptr<archive, int (*)(archive*)> archive_{archive_write_new(), archive_write_free};
 };

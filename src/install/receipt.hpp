@@ -28,8 +28,8 @@ struct Receipt {
     bool is_gcc = false;
     /// The bytes of its files when it was installed. Release 0.1.0 did not note that.
     std::optional<std::uint64_t> size = {};
-    /// Those of the components that its release or its source does not have. They stay among the
-    /// components, so that the same request is known to be met.
+    /// The components that were asked for, but that its release or its source does not have. They
+    /// are in `components` too, so that asking for them again installs nothing.
     Components absent = {};
 
     Components present_components() const;

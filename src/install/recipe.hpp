@@ -7,7 +7,7 @@ namespace cudaenv {
 
 /// The toolkit that is asked for.
 struct Order {
-    /// Its leading numbers. There are none for the newest.
+    /// The first numbers of its version. It is empty for the newest.
     Version version;
     Components components = {};
     /// The components that the user named, which must therefore exist.
@@ -30,7 +30,7 @@ struct Order {
 /// The library that is asked for.
 struct LibraryOrder {
     const LibraryKind* kind = nullptr;
-    /// Its leading numbers. There are none for the newest.
+    /// The first numbers of its version. It is empty for the newest.
     Version version = {};
     /// An archive that the user downloaded, and the sum that it must have, if they gave one.
     std::optional<fs::path> file = {};
@@ -67,7 +67,7 @@ struct Recipe {
     std::optional<Version> nvcc_build = {};
     /// What a package manager is asked for, where one gets the parts.
     Strings specs = {};
-    /// Whether the sizes are only those of another release.
+    /// Whether the parts' sizes are estimates, taken from another release.
     bool has_rough_sizes = false;
     /// The files that a copy of the mirror needs besides the parts, by their paths.
     std::map<std::string, std::string> manifests = {};

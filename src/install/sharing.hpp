@@ -7,7 +7,7 @@ namespace cudaenv {
 // Who may read and change what is installed. On Windows the store's access list decides that, and
 // is inherited, so these do little there.
 
-/// Who reads a store. For `owner`, the umask decides.
+/// Who may read a store. For `owner`, the user's umask decides.
 enum class Readers { owner, everyone };
 
 /// Whether a store is group-writable on purpose, so that the group's members may change each

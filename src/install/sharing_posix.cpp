@@ -9,7 +9,7 @@
 namespace cudaenv {
 namespace {
 
-/// What fails here belongs to another member of the group, who has done the same to it.
+/// A failure is ignored: such a file belongs to another member, whose cudaenv has set its group.
 void give_to_group(const fs::path& path, const FileStatus& status, unsigned group) {
     if (status.group != group) {
         std::ignore = ::lchown(path.c_str(), static_cast<uid_t>(-1), group);

@@ -21,7 +21,7 @@ struct Supplies {
 struct Source {
     /// The name that receipts keep.
     std::string_view name;
-    /// These two only plan. They throw where the source has no such thing.
+    /// These two make a recipe and change nothing. They throw if the source has no such version.
     Recipe (*toolkit)(const Supplies&, const Order&) = nullptr;
     Recipe (*library)(const Supplies&, const LibraryOrder&) = nullptr;
     /// Fills the store's staging directory, and returns the receipt as the files turned out.

@@ -10,7 +10,7 @@ Error leaves_tree(std::string_view entry) {
             "get the file from NVIDIA, or from a mirror that you trust"};
 }
 
-/// Whether Windows takes a name for a drive, a stream, a device, or the same without its end.
+/// Whether Windows would read a name as a drive, a stream or a device, or drop its last character.
 bool is_special_on_windows(const std::string& name) {
     const std::string stem = lower(trim(name.substr(0, name.find('.'))));
     const bool is_port = (stem.starts_with("com") || stem.starts_with("lpt")) && stem.size() == 4 &&

@@ -62,7 +62,7 @@ std::optional<Installed> Store::installed_at(const fs::path& root) const {
 }
 
 fs::path Store::root_for(const Receipt& receipt) const {
-    // The suffix is that of NVIDIA's archives, which is how a library's CUDA is told.
+    // The suffix is that of NVIDIA's archives. `find` reads a library's CUDA from it.
     fs::path root =
         (receipt.is_gcc ? directory_ / store_compilers_name : folder_for(receipt.library)) /
         fmt::format("{}-{}{}", lower(receipt.product()), receipt.version.text(),
@@ -168,7 +168,8 @@ Installed Store::commit(Receipt receipt) {
 
 void Store::remove(const Installed& installed) {
     make_folders(staging().parent_path());
-    replace_folder(staging(), installed.root); // So that no half of it is ever seen.
+    // It is moved away first, so that nobody sees a half-deleted install.
+    replace_folder(staging(), installed.root);
     mend_series_links();
     announce_change();
     discard_staging();
@@ -215,7 +216,7 @@ void Store::announce_change() {
     try {
         replace_file(file,
                      std::to_string(std::chrono::system_clock::now().time_since_epoch().count()));
-    } catch (const Error&) { // On a full disk, its vanishing is a change too.
+    } catch (const Error&) { // The disk may be full. The hooks also notice a missing file.
         remove_tree(file);
     }
 }

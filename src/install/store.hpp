@@ -16,15 +16,16 @@ public:
 
     const fs::path& directory() const { return directory_; }
     bool is_for_all() const { return readers_ == Readers::everyone; }
-    /// Whether others read or write it, so that its files must be linked to nobody's own.
+    /// Whether other users read or write it. Its files must then not be links into one user's
+    /// cache.
     bool is_shared() const { return is_for_all() || is_written_by_group(directory_, readers_); }
 
-    /// The copies of a library, or for null the toolkits. The newest comes first.
+    /// The installs of a library, or of toolkits if `library` is null. The newest comes first.
     std::vector<Installed> installed(const LibraryKind* library) const;
     /// The toolkits, then the libraries, then the host compilers.
     std::vector<Installed> everything() const;
     std::optional<Installed> installed_at(const fs::path& root) const;
-    /// Throws where something that cudaenv did not install is in that place.
+    /// The directory that an install goes into. Throws if something there is not cudaenv's.
     fs::path root_for(const Receipt& receipt) const;
     /// The directory of downloads. Each is kept until its install succeeds, or for a month, so that
     /// the next install can resume it.
@@ -41,7 +42,7 @@ public:
     /// Whether an install is under way, or was killed.
     bool has_unfinished_work() const;
 
-    /// Waits for any other cudaenv, and clears what a killed one left. Call it before the rest.
+    /// Waits for any other cudaenv, and clears what a killed one left. Call it before any change.
     /// Throws where the user may not write there.
     void lock(const std::function<void()>& on_wait);
     bool is_locked() const { return lock_.has_value(); }
@@ -57,10 +58,12 @@ public:
 private:
     fs::path folder_for(const LibraryKind* library) const;
 
-    /// cuda-12.4 leads to the newest 12.4 here, so that a script can name that before it installs.
-    /// This gives each link that does not, with its right target, which is empty if it is to go.
+    /// A series link such as cuda-12.4 leads to the newest 12.4 here, so that scripts have a fixed
+    /// path. This maps each wrong or missing link to its right target, which is empty where the
+    /// link is to be removed.
     std::map<fs::path, fs::path> wrong_series_links() const;
     void mend_series_links();
+    /// Rewrites the generation file, which the hooks of open shells watch.
     void announce_change();
 
     fs::path directory_;

@@ -33,7 +33,8 @@ std::vector<Installed> installs_meant_by(const Store& store, const Receipt& want
 
 Installed find_installed(const Machine& machine, const Store& store, const Receipt& wanted) {
     const std::vector<Installed> meant = installs_meant_by(store, wanted);
-    // A toolkit whose update number is not known has no longer name to be told by.
+    // An exact match wins: an install that is known only as 12.4 has no longer version to name it
+    // by.
     if (meant.size() == 1 ||
         (wanted.is_toolkit() && !meant.empty() && meant.back().version == wanted.version)) {
         return meant.back();

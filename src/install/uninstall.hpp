@@ -15,7 +15,7 @@ Installed find_installed(const Machine& machine, const Store& store, const Recei
 /// The user's own conda cache, where an install's files are hard links into that.
 std::optional<fs::path> conda_cache_behind(const Installed& installed);
 
-/// The default or the link that would lose what it names, in words for the user.
+/// Names the default, or /usr/local/cuda, if that uses the install.
 std::optional<std::string> dependant_of(Session& session, const Installed& installed);
 
 } // namespace cudaenv

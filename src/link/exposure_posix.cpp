@@ -18,7 +18,7 @@ public:
         }
     }
 
-    /// The real file or tree behind `path`, and the directories that lead to it.
+    /// Inspects the real file or tree behind `path`, and the directories that lead to it.
     Reason of_place(const fs::path& path) {
         const auto real = real_path(path);
         if (!real) {
@@ -75,7 +75,8 @@ private:
     }
 
     const Machine& machine_;
-    // Under CUDAENV_SYSROOT, that tree's owner is its root.
+    // The user and the group that count as root. Under CUDAENV_SYSROOT, they are that tree's
+    // owners.
     unsigned administrator_ = 0;
     unsigned administrators_group_ = 0;
     std::set<fs::path> visited_;

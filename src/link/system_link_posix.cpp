@@ -6,7 +6,7 @@
 namespace cudaenv {
 namespace {
 
-// This line, then the path: it can hold any byte, which TOML cannot.
+// The record is this line and then the path. It is not TOML, because a path can hold any byte.
 constexpr std::string_view record_format = "cudaenv link 1\n";
 
 fs::path record_file(const Machine& machine) {
@@ -46,7 +46,7 @@ void carry_out(const Machine& machine, const LinkSwitch& change) {
     make_folders(record.parent_path());
     make_folders(link.parent_path());
     const FileLock lock(record.parent_path() / ".lock");
-    // First, so that a switch that is killed can still be taken back.
+    // The record is written first, so that a switch that is killed can still be taken back.
     if (const auto from = real_path(link); from && from != change.to) {
         replace_file(record, fmt::format("{}{}", record_format, *from));
     }

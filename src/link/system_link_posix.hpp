@@ -9,16 +9,17 @@ namespace cudaenv {
 struct LinkSwitch {
     std::optional<fs::path> from;
     fs::path to;
-    /// Empty where the link is simply replaced.
+    /// The update-alternatives commands to run. There are none where the link is simply replaced.
     std::vector<Strings> alternatives;
     std::optional<Strings> loader_refresh;
     bool is_permitted = false;
 };
 
-/// Changes nothing. Throws where something other than a link is in the link's place.
+/// Plans a switch, and changes nothing. Throws where something other than a link is in the link's
+/// place.
 LinkSwitch plan_switch(const Machine& machine, const fs::path& target);
 
-/// The link is there at every moment, even if this is killed.
+/// Makes the switch. The link is there at every moment, even if this is killed.
 void carry_out(const Machine& machine, const LinkSwitch& change);
 
 /// Where the link pointed before the last switch.

@@ -9,7 +9,7 @@ namespace {
 
 constexpr std::array linked_variables{"Path", "CUDA_PATH", "CUDA_HOME"};
 
-// Either "undo " and a state, or "redo " and a toolkit's root.
+// This registry value holds either "undo " and a state, or "redo " and a toolkit's root.
 constexpr const char* way_back_name = "PreviousLink1";
 
 Variables stored_variables() {
@@ -60,8 +60,8 @@ void carry_out(const RegistryChange& change) {
     if (change.before == change.after) {
         return;
     }
-    RegistryKey::cudaenv_key().write(way_back_name,
-                                     change.way_back); // First, in case this is killed.
+    // The way back is written first, in case this is killed.
+    RegistryKey::cudaenv_key().write(way_back_name, change.way_back);
     for (const char* name : linked_variables) {
         if (lookup(change.after, name) != lookup(change.before, name)) {
             RegistryKey::user_environment().write(name, lookup(change.after, name));

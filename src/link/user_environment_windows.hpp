@@ -14,9 +14,9 @@ struct RegistryChange {
     std::string way_back;
 };
 
-/// Neither changes anything.
+/// Plans the change that selects a toolkit, and writes nothing.
 RegistryChange plan_link(Session& session, const Toolkit& toolkit);
-/// Undoes the last link, or where that was itself undone, makes it again.
+/// Plans `link -`, which undoes the last change, or makes it again if it was just undone.
 RegistryChange plan_link_back(Session& session);
 
 void carry_out(const RegistryChange& change);

@@ -5,7 +5,7 @@
 namespace cudaenv {
 namespace {
 
-/// The shortest name that is still free. Those that a pin would choose come first, and get theirs.
+/// The first of `choices` that no module of the family has yet.
 std::string free_version(const std::vector<Module>& taken, const std::string& family,
                          const Strings& choices) {
     const auto free = std::ranges::find_if(choices, [&](const std::string& choice) {
@@ -25,7 +25,8 @@ fs::path runtime_of(const Toolkit& toolkit) {
 
 Module toolkit_module(const Machine& machine, Session& session, const Toolkit& toolkit,
                       std::vector<Problem>& warnings) {
-    // Nothing but PATH, for the compilers: the rest is this user's, and the module is for all.
+    // The module is for every user, so of this user's variables only PATH counts, to find
+    // compilers.
     const Variables original{{"PATH", value_of(session.original(), "PATH")}};
     const Stack stack =
         resolve_stack(machine, {}, session.catalog(), Selection::of(toolkit), original);
@@ -57,6 +58,7 @@ std::vector<Module> plan_modules(Session& session, const fs::path& directory,
     Machine machine = session.machine();
     machine.data_directory = directory / ".cudaenv";
     std::vector<Toolkit> toolkits = session.catalog().toolkits();
+    // The toolkits that a pin would choose come first, and so get the short names.
     std::ranges::stable_partition(toolkits, [&](const Toolkit& each) {
         return session.catalog().request_for(each).version == each.version;
     });

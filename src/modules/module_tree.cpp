@@ -12,7 +12,8 @@ std::string body_of(const std::string& text) {
     return text.substr(std::min(text.find('\n', text.find(signature)), text.size()));
 }
 
-/// Ends the header, so that a copy or an edit is no longer taken for cudaenv's.
+/// A hash of a file's name and body, which ends its header. A copied or edited file no longer
+/// matches it, and so is not taken for cudaenv's.
 std::string seal_for(const std::string& name, const std::string& text) {
     return ", " + stable_hash(name + body_of(text));
 }
@@ -21,7 +22,7 @@ std::string sealed(const std::string& name, std::string text) {
     return text.insert(text.size() - body_of(text).size(), seal_for(name, text));
 }
 
-/// The host that wrote it. Nothing for a file that is not as cudaenv left it.
+/// The host that wrote a modulefile. It is absent for a file that is not as cudaenv left it.
 std::optional<std::string> author_of(const std::string& name, const std::string& text) {
     const std::size_t at = text.find(signature);
     const std::size_t end = text.find(seal_for(name, text));

@@ -5,8 +5,8 @@
 
 namespace cudaenv {
 
-/// One module for each toolkit and each library. Their views go into `directory`, since other users
-/// cannot be sent to this one's home.
+/// Makes one module for each toolkit and each library. Their views go into `directory`, since other
+/// users may be unable to read this user's home.
 std::vector<Module> plan_modules(Session& session, const fs::path& directory,
                                  std::vector<Problem>& warnings);
 

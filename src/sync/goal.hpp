@@ -5,10 +5,10 @@
 
 namespace cudaenv {
 
-/// The pin that `sync` is to make true.
+/// The pin that `sync` works towards, whether it exists already or is to be written.
 struct Goal {
     Evidence evidence;
-    /// How the version was chosen. It is absent where there is a pin, which then rules.
+    /// How the version was chosen. It is absent where a pin already names it.
     std::optional<Decision> decision;
     Request cuda;
     /// The pin's file, which need not exist yet.
@@ -22,8 +22,8 @@ struct Goal {
     Demands hardware;
 };
 
-/// Reads the project, decides if there is no pin, and has the session suppose the result. Throws
-/// for a pin that cannot be read, and where nothing can be decided.
+/// Reads the project, chooses a version if there is no pin, and has the session act as if that pin
+/// were written. Throws for a pin that cannot be read, and where nothing can be decided.
 Goal find_goal(Session& session, Evidence evidence);
 
 /// The series that the goal leads to, if that can be told before anything is installed.

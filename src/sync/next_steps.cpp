@@ -94,7 +94,8 @@ private:
         if (agrees && assess(demands, series_).obstacles.empty()) {
             return std::nullopt;
         }
-        // A pin rules. Without one, the project's version of torch counts for more than its CUDA.
+        // These are tried in order. With a pin, keeping its CUDA matters more than keeping the
+        // project's version of torch. Without a pin, it is the other way round.
         std::vector<std::pair<std::optional<Version>, VersionRange>> attempts{
             {series_, wanted.framework_versions},
             {series_, {}},
@@ -144,8 +145,8 @@ private:
                (wanted.needs_index ? " --extra-index-url " + torch_index(series_) : "");
     }
 
-    /// The usual GPUs that this series can target, where there is none to ask and nobody has
-    /// chosen.
+    /// The common architectures that this series can target. It is empty where the build can ask a
+    /// GPU, or the user has named some.
     std::vector<Architecture> architectures_to_name(const char* variable) const {
         // WSL shows its GPUs only to nvidia-smi, which is not always asked.
         const bool has_gpu = !goal_.hardware.gpus.empty() ||

@@ -9,7 +9,7 @@ std::optional<fs::path> mark_of(const Machine& machine, const Stack& stack) {
     const fs::path nvcc = stack.required_toolkit().nvcc.value_or("");
     const FileStatus status = file_status(nvcc).value_or(FileStatus{});
     const auto& compiler = stack.compiler.substitute;
-    // Hosts that share a home have other GPUs, and so each proves it for itself.
+    // Hosts that share a home may have different GPUs, so each has its own mark.
     const std::string key = fmt::format("{} {} {} {} {}", machine.host_name(), nvcc, status.size,
                                         status.modified_ns, compiler ? compiler->cxx : fs::path());
     return machine.cache_directory

@@ -22,7 +22,7 @@ const Clue* installable_clue(const Evidence& evidence, const Version& series) {
     return found;
 }
 
-/// A lock of Python packages does not say which extra has which build, and its manifest does.
+/// A lock file does not say which extra has which build, so this asks the pyproject.toml beside it.
 Variant variant_of(const Evidence& evidence, const Clue& clue, const Version& series) {
     for (const Clue& each : evidence.clues) {
         if (clue.variant.name.empty() && clue.rank == Clue::Rank::lock &&

@@ -7,7 +7,7 @@
 namespace cudaenv {
 namespace {
 
-/// The runner puts each line of the path file in front of PATH, and takes nothing out.
+/// GitHub's runner puts each line of $GITHUB_PATH in front of PATH, and cannot remove an entry.
 void write_github_files(const Session& session, const Activation& activation,
                         Assignments assignments) {
     const std::string variables = value_of(session.live(), "GITHUB_ENV");
@@ -58,12 +58,14 @@ int run_env(Session& session, const Arguments& arguments) {
     std::set<std::string, NameOrder> listed;
     Assignments assignments;
     for (const std::string& name : names) {
-        // What is right already is printed too: the output may be meant for another shell.
+        // A variable that is already right is printed too, since the output may be for another
+        // shell.
         const bool is_ours = activation.record.scalars.contains(name) ||
                              activation.record.lists.contains(name) ||
                              name.starts_with(state_variable) ||
                              (name == "CUDAENV_VERSION" && arguments.has("--cuda"));
-        const bool is_new = listed.insert(name).second; // On Windows, two of the names are one.
+        // Windows ignores the case of names, so two of these can be the same variable.
+        const bool is_new = listed.insert(name).second;
         if (is_new && (is_ours || lookup(variables, name) != lookup(session.live(), name))) {
             assignments.emplace_back(name, lookup(variables, name));
         }

@@ -7,7 +7,7 @@ namespace {
 
 Invocation invocation_in(const Session& session, const Activation& activation,
                          const Strings& command) {
-    // Whatever nvcc is on PATH would answer for a toolkit that has none.
+    // If this toolkit has no nvcc, another toolkit's nvcc on PATH would run in its place.
     if (activation.target && !activation.target->nvcc &&
         (command.front() == "nvcc" || command.front() == "nvcc.exe")) {
         throw Error("this toolkit has only the runtime, and no nvcc",

@@ -34,7 +34,7 @@ void report_how_to_pin(const Session& session, const LibraryKind& kind,
     }
 }
 
-/// Says what keeps users from an install under --prefix.
+/// Says what keeps other users from reading or finding an install that is meant for everyone.
 void report_visibility(Session& session, const Store& store, const Installed& installed) {
     for (fs::path above = installed.root.parent_path(); !is_windows && above.has_parent_path();
          above = above.parent_path()) {

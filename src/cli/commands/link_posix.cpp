@@ -93,7 +93,8 @@ int run_link(Session& session, const Arguments& arguments) {
     const fs::path home = names_view ? *named : site_home(machine, toolkit);
     const LinkSwitch change = plan_switch(machine, real_path(home).value_or(home));
 
-    // Root sees neither the user's PATH nor their toolkits, so both paths are absolute.
+    // This is the command to suggest. Under sudo it will see neither the user's PATH nor their
+    // toolkits, so both paths are absolute.
     Strings again{this_program().value_or("cudaenv").string(), "link",
                   (names_view ? home : toolkit.root).string()};
     if (!change.is_permitted) {

@@ -20,7 +20,8 @@ public:
                 has_waited = true;
                 report_wait(machine_, store);
             });
-            // Taking the lock clears an unfinished install, so that was measured before.
+            // Taking the lock deletes an unfinished install, so the sizes were measured first.
+            // After a wait they are out of date.
             leftovers = has_waited ? leftovers_in(store) : leftovers;
         }
         remove(leftovers);
@@ -57,7 +58,7 @@ public:
 private:
     const Machine& machine_;
     bool is_dry_run_;
-    /// It is absent until something is removed.
+    /// The bytes freed so far. It is absent until something is removed.
     std::optional<std::uint64_t> freed_;
 };
 

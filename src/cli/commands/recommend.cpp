@@ -24,7 +24,7 @@ Gpu typed_gpu(const std::string& typed) {
         "give the full name, as in 'RTX 3090', or the capability, as in 8.6");
 }
 
-/// This machine's, with each what-if in the place of the real thing.
+/// This machine's system, driver, GPUs and frameworks, each replaced where an option names another.
 Demands demands_for(const Facts& facts, const Arguments& arguments) {
     Demands demands = demands_of(facts);
     if (const auto typed = arguments.value("--os")) {
@@ -35,7 +35,7 @@ Demands demands_for(const Facts& facts, const Arguments& arguments) {
         const auto system =
             lower(*typed) == "windows" ? OperatingSystem::windows : OperatingSystem::gnu_linux;
         if (system != std::exchange(demands.system, system)) {
-            demands.driver.reset(); // The two number their drivers differently.
+            demands.driver.reset(); // Linux and Windows number their drivers differently.
         }
     }
     if (const auto typed = arguments.value("--driver")) {
@@ -87,7 +87,7 @@ void add_reasons(Decision& decision, const Evidence& evidence) {
         }
     }
 
-    // A conflict stays the first reason.
+    // Where no version fits, the first reason says why, and stays first.
     decision.reasons.insert(decision.reasons.begin() + (decision.version ? 0 : 1), reasons.begin(),
                             reasons.end());
 }

@@ -95,7 +95,7 @@ int run_smoke(Session& session, const Arguments& arguments) {
             const Toolkit toolkit = session.catalog().find(request);
             if (toolkit.nvcc || !any_compiles) {
                 test(toolkit, session.activate(request));
-            } else { // Every Python environment brings one, and that is no fault.
+            } else { // Python environments bring runtime-only toolkits, and that is no fault.
                 report(Severity::note,
                        {describe(session.machine(), toolkit) +
                             " is left out: it has only the runtime, and cannot compile",

@@ -94,7 +94,7 @@ bool get_lacking(Session& session, const Goal& goal, const Arguments& arguments)
     }
     if (wishes.is_download_only) {
         download_with_progress(machine, supplies, plan);
-        // Without a pin, another driver could lead to another CUDA.
+        // Without a pin, the other machine's driver could make sync choose another CUDA.
         say_how_to_use_mirror(
             supplies.store,
             goal.decision ? fmt::format("cudaenv use {} --force && cudaenv sync", goal.cuda.text())
@@ -196,7 +196,7 @@ int reach_goal(Session& session, const Goal& goal, const Stack& before,
         note_proof(machine, activation.stack);
         report_advice(session, activation);
     }
-    // After a failure they help only where another torch and another CUDA are the cure.
+    // After a failure, the next steps help only if this machine needs another torch and CUDA.
     if (is_proven || (series && obstacle_to_running(goal.hardware, *series))) {
         print_next_steps(session, goal, series);
     }

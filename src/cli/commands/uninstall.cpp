@@ -34,7 +34,7 @@ Receipt wanted_by(const Machine& machine, const Arguments& arguments) {
     return wanted;
 }
 
-/// The store that has it. The site's comes last, so that a user's own copy goes first.
+/// The store that has the wanted install. A user's copy is removed before the site's.
 StoreChoice store_with(const Session& session, const Arguments& arguments, const Receipt& wanted) {
     std::vector<StoreChoice> stores = stores_for(session, arguments);
     std::ranges::stable_sort(stores, {}, &StoreChoice::readers);

@@ -41,7 +41,7 @@ Request installed_fit(Session& session) {
 }
 
 PinChange exact_pin_for(Session& session, const Request& request) {
-    session.catalog().find(request); // So that an error is about the argument.
+    session.catalog().find(request); // If nothing matches, this error names the argument.
     const Stack stack = session.resolve(request);
     if (!stack.toolkit) {
         throw Error("there is no toolkit whose release could be written", "leave out --exact");

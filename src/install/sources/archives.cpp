@@ -16,7 +16,7 @@ namespace {
 /// One manifest: redistrib_LABEL.json.
 struct Release {
     Version version;
-    /// The version, and for a library with one manifest for each CUDA also that: 2.32.3-cuda12.9.
+    /// The version in the file's name. Some libraries add the CUDA to it: 2.32.3-cuda12.9.
     std::string label;
 };
 
@@ -41,7 +41,7 @@ Strings listed_labels(const Mirror& mirror, const LibraryKind* library) {
     return labels;
 }
 
-/// The newest comes first. Without labels, these are the releases that are known to exist.
+/// The releases that the labels name, newest first. With no labels, it takes data/manifests.tsv.
 std::vector<Release> releases_among(Strings labels, const LibraryKind* library) {
     if (labels.empty()) {
         labels = table_rows("data/manifests.tsv", lower(product_name(library)) + "\t")
@@ -143,7 +143,8 @@ std::optional<Recipe> toolkit_in_manifest(const Supplies& supplies, const Order&
     }
     require_named(order, offered, recipe.receipt);
     recipe.receipt.absent = components_without(order.components, offered);
-    std::ranges::stable_sort(recipe.parts, std::greater{}, &Part::size); // The longest job first.
+    std::ranges::stable_sort(recipe.parts, std::greater{},
+                             &Part::size); // The largest starts first.
     return recipe;
 }
 

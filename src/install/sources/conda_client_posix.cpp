@@ -16,7 +16,7 @@ std::optional<JsonFile> json_among(const std::string& output) {
 }
 
 fs::path conda_program(const Variables& variables) {
-    // In a shell they are functions, and these variables are all that leads to the programs.
+    // mamba and conda are often shell functions, and then only these variables name the programs.
     const auto on_path = [&](const char* name) {
         return find_program(name, entries_of(variables, "PATH")).value_or("");
     };
@@ -47,7 +47,7 @@ std::string package_directories(const fs::path& cache, const fs::path& program,
     return join(directories, ",");
 }
 
-/// micromamba lists every environment there, whatever it is told.
+/// Takes a prefix out of ~/.conda/environments.txt, where micromamba lists it whatever it is told.
 void forget_conda_environment(const Invocation& conda, const fs::path& prefix) {
     const auto file =
         real_path(fs::path(value_of(conda.variables, "HOME")) / ".conda/environments.txt");
@@ -75,9 +75,9 @@ Invocation CondaClient::command(const std::string& action, const Strings& argume
     append(words, arguments);
     Variables variables = client_variables(supplies_);
     variables["CONDA_REGISTER_ENVS"] = "false";
-    // It would refuse a toolkit that is newer than the driver, which can still compile.
+    // conda would refuse a toolkit that is newer than the driver, which can still compile.
     variables["CONDA_OVERRIDE_CUDA"] = "";
-    // A comma separates the entries of that variable.
+    // CONDA_PKGS_DIRS cannot hold a path with a comma.
     if (const auto cache = client_cache(supplies_); cache && !contains(cache->string(), ",")) {
         make_folders(*cache / "conda");
         variables["CONDA_PKGS_DIRS"] = package_directories(*cache / "conda", program_, variables);

@@ -113,7 +113,7 @@ Recipe library_from_conda(const Supplies& supplies, const LibraryOrder& order) {
     }
     const CondaClient client(supplies);
     std::vector<Part> packages = client.solve(wanted);
-    // What it depends on is the toolkit's to provide, apart from a C++ runtime that may be newer.
+    // The toolkit provides the library's dependencies, apart from a C++ runtime that may be newer.
     std::erase_if(packages, [&](const Part& package) {
         return !contains(package.name, kind.key) &&
                (package.name != "libstdcxx" || kind["conda_compiles"].empty());
@@ -196,7 +196,7 @@ std::vector<Offer> offers_on_conda_forge(const Supplies& supplies,
 
 Recipe gcc_from_conda(const Supplies& supplies, int major) {
     const std::string platform = Platform::of(false).conda_name();
-    // From glibc 2.41 on, the headers clash with CUDA's, which may be why this is needed.
+    // From glibc 2.41 on, the headers clash with CUDA's, so this g++ gets older ones.
     const Strings specs{fmt::format("gxx_{}={}", platform, major),
                         fmt::format("sysroot_{}<2.41", platform)};
     const CondaClient client(supplies);

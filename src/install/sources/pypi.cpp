@@ -11,11 +11,11 @@ namespace {
 
 // NVIDIA's wheels on PyPI, through the user's pip or uv.
 
-/// Its extras name the wheels of one release.
+/// The package whose extras name the wheels of one release.
 constexpr const char* meta_package = "cuda-toolkit";
 constexpr const char* wheels_folder = ".wheels";
 
-/// From a cell that has a name and then a number of megabytes.
+/// A part with an estimated size, from a table's cell that ends in a number of megabytes.
 Part rough_part(const std::string& name, const Strings& cell) {
     return {name, parse_size(cell.back()).value_or(0) * 1'000'000};
 }
@@ -89,7 +89,7 @@ Recipe toolkit_from_pypi(const Supplies& supplies, const Order& order) {
             ? requirements_to_add(order.base->root / wheels_folder / "site-packages", extras)
             : Strings{python_spec(fmt::format("{}[{}]", meta_package, join(extras, ",")),
                                   VersionRange::of(version))};
-    if (is_one_of("nvjitlink", extras)) { // Its own extra leaves it open too.
+    if (is_one_of("nvjitlink", extras)) { // Its extra does not limit its version.
         specs.push_back(python_spec("nvidia-nvjitlink", VersionRange::of(version.first(2))));
     }
     if (specs.empty()) {
@@ -121,7 +121,7 @@ Recipe library_from_pypi(const Supplies& supplies, const LibraryOrder& order) {
                      .value_or(wanted);
     }
     const Version release = client.versions(package, wanted).front();
-    // What it depends on is the toolkit's to provide.
+    // The toolkit provides the library's dependencies.
     return recipe_from_pypi(client, {&kind, release, "pypi", {}, library_build_for(order.cuda)},
                             {"--no-deps", python_spec(package, VersionRange::of(release))},
                             {rough_part(package, kind.words("pypi"))});
@@ -173,7 +173,7 @@ std::vector<Offer> offers_on_pypi(const Supplies& supplies, std::vector<Problem>
                     client.versions(package_on_pypi(kind, major), {});
                 releases.insert(found.begin(), found.end());
             } catch (const Error&) {
-                continue; // Not each is built for each CUDA.
+                continue; // Not every library is built for every CUDA.
             }
         }
         for (const Version& release : releases) {

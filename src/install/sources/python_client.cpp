@@ -85,7 +85,7 @@ Invocation PythonClient::command(const Strings& arguments) const {
         variables["PIP_CACHE_DIR"] = (*cache / "pypi" / "pip").string();
         variables["UV_CACHE_DIR"] = (*cache / "pypi" / "uv").string();
     }
-    // In a project, uv would take its indexes, and Python would import its files.
+    // It runs outside the project, whose indexes uv would use and whose files Python would import.
     return {words, variables, is_windows ? supplies_.machine.root : "/"};
 }
 

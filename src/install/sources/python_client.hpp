@@ -7,14 +7,15 @@ namespace cudaenv {
 /// The user's pip or uv, which knows their index, their proxy and their certificates.
 class PythonClient {
 public:
-    /// Takes the one that the user has given settings. Throws where there is neither.
+    /// Prefers uv, unless the user has configured an index only for pip. Throws where there is
+    /// neither.
     explicit PythonClient(const Supplies& supplies);
 
     /// "PyPI, through /usr/bin/pip3".
     std::string origin() const;
     bool lists_all_versions() const { return !is_uv_; }
 
-    /// The versions of a package that start with `wanted`, newest first. uv tells only that one.
+    /// The versions of a package within `wanted`, newest first. uv tells only the newest.
     /// Throws where there is none, or the index cannot be reached.
     std::vector<Version> versions(const std::string& package, const VersionRange& wanted) const;
     /// The wheels that it would get, if it can tell without downloading them. pip cannot.

@@ -16,8 +16,9 @@ fs::path target_in_toolkit() {
     return fs::path("targets") / std::string(cuda_target_name());
 }
 
-/// builds/COMPONENT from 11.0 on, and before that builds/cuda-toolkit, which cannot be divided.
-/// The driver and the installer's own program lie beside them.
+/// Says where an entry of a .run file goes, and notes its component in `offered`. From CUDA 11.0
+/// on, each component is in builds/COMPONENT. Before that, all are in builds/cuda-toolkit. The
+/// driver and the installer's program lie beside those, and are left out.
 std::string place_from_run_file(const Order& order, Components& offered, Strings parts) {
     if (parts == Strings{"builds", "EULA.txt"}) {
         return parts[1];
@@ -60,7 +61,7 @@ Recipe run_file_recipe(Part part, const Version& release, std::string origin, co
 
 Recipe toolkit_from_local_file(const fs::path& file, const Order& order) {
     Part part = local_part(file, "");
-    // Its name is as cuda_11.3.1_465.19.01_linux.run, unless it was renamed.
+    // NVIDIA's name for it is like cuda_11.3.1_465.19.01_linux.run, but it may be renamed.
     const auto named =
         part.name.starts_with("cuda_") ? Version::parse_leading(part.name.substr(5)) : std::nullopt;
     if (named && !named->starts_with(order.version)) {
