@@ -49,7 +49,7 @@ void offer_toolkits(Offers& offers, Session& session, Completes kind, const std:
     }
     if (origin.empty()) {
         offers.add("latest", "the newest toolkit");
-        offers.add("system", "the target of the link");
+        offers.add("system", "the system's toolkit, as cudaenv link shows it");
     }
     if (kind == Completes::toolkit_or_off) {
         offers.add("off", "no toolkit");

@@ -7,7 +7,8 @@
 namespace cudaenv {
 
 Parameter from_option() {
-    return {"--from", "SOURCE", "nvidia, conda-forge, pypi or a .run file", Completes::source};
+    return {"--from", "SOURCE", "install from nvidia, conda-forge, pypi or a .run file",
+            Completes::source};
 }
 
 Parameter mirror_option() {

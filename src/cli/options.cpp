@@ -59,7 +59,7 @@ Parameter json_option() {
 }
 
 Parameter python_option() {
-    return {"--python", "PATH", "this interpreter or environment in place of the active one",
+    return {"--python", "PATH", "examine this Python or environment in place of the active one",
             Completes::directory};
 }
 

@@ -14,7 +14,7 @@ int run_completions(Session& /*session*/, const Arguments& arguments) {
 
 Command completions_command() {
     return {"completions",
-            "Print the tab completion alone, for packages",
+            "Print only the tab completion, which init already includes",
             {"", "SHELL", "bash, zsh, fish, tcsh, pwsh or nu", Completes::shell},
             {},
             {"cudaenv completions zsh > _cudaenv"},

@@ -44,7 +44,7 @@ Command default_command() {
         "Choose the toolkit for directories without a pin",
         {"", "[VERSION]", "a version or a name; without one, show the default", Completes::toolkit},
         {{"--unset", "", "remove your default"},
-         {"--force", "", "store it even if no toolkit matches"}},
+         {"--force", "", "set the default even if no toolkit matches"}},
         {"cudaenv default 12", "cudaenv default --unset"},
         run_default,
         {"global"}};

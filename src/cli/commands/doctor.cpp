@@ -37,11 +37,11 @@ int run_doctor(Session& session, const Arguments& arguments) {
 Command doctor_command() {
     return {
         "doctor",
-        "Show the CUDA stack here, what is wrong with it, and the fix",
+        "Check the driver, toolkit and frameworks, and show how to fix problems",
         {},
         {python_option(),
          {"--verbose", "", "also show what each framework will load, and each check that passes"},
-         {"--report", "", "print Markdown for a bug report, without your names"},
+         {"--report", "", "print Markdown for a bug report, without your user and host names"},
          json_option()},
         {"cudaenv doctor", "cudaenv doctor --python ~/miniforge3/envs/llm --report"},
         run_doctor};

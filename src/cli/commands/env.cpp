@@ -83,9 +83,9 @@ int run_env(Session& session, const Arguments& arguments) {
 Command env_command() {
     return {
         "env",
-        "Print a toolkit's exports, for use without the hook",
+        "Print a toolkit's environment variables, for scripts and CI",
         {},
-        {{"--cuda", "VERSION", "this toolkit in place of the selected one", Completes::toolkit},
+        {{"--cuda", "VERSION", "use this toolkit in place of the selected one", Completes::toolkit},
          {"--format", "FORMAT",
           "sh, fish, tcsh, pwsh, nu, cmd, json, dotenv or github; by default, the calling shell's",
           Completes::format}},

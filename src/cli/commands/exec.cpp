@@ -67,9 +67,9 @@ Command exec_command() {
     return {"exec",
             "Run a command with a toolkit, or once with each of several",
             {"", "COMMAND...", "a command to run", Completes::command},
-            {{"--cuda", "VERSION", "this toolkit in place of the selected one; can be repeated",
+            {{"--cuda", "VERSION", "use this toolkit in place of the selected one; can be repeated",
               Completes::toolkit},
-             {"--all", "", "run it with every toolkit, and end with a table"}},
+             {"--all", "", "run it with every toolkit, and list which passed"}},
             {"cudaenv exec -- make", "cudaenv exec --cuda 11.8 --cuda 12.4 -- ./test.sh",
              "cudaenv exec --all -- nvcc --version"},
             run_exec};

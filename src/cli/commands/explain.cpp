@@ -50,9 +50,9 @@ int run_explain(Session& session, const Arguments& arguments) {
 
 Command explain_command() {
     return {"explain",
-            "Turn an error or a log into its cause and this machine's fix",
+            "Find the cause of a CUDA error or a failed build, and show the fix",
             {"", "[ERROR...]",
-             "a number, a name or a message; without one, a log is read from the input"},
+             "an error's number, name or message; without one, read a log from standard input"},
             {python_option(), json_option()},
             {"cudaenv explain 802", "pip install . 2>&1 | cudaenv explain"},
             run_explain};

@@ -71,7 +71,7 @@ int run_forget(Session& session, const Arguments& arguments) {
 
 Command forget_command() {
     return {"forget",
-            "Undo an add, deleting none of the toolkit's files",
+            "Unregister what add registered, and leave its files alone",
             {"", "NAME", "the name, path or version of an added toolkit", Completes::added},
             {},
             {"cudaenv forget work", "cudaenv forget /data/cuda-12.4"},

@@ -25,11 +25,11 @@ int run_list(Session& session, const Arguments& arguments) {
 
 Command list_command() {
     return {"list",
-            "Show the toolkits on this machine",
+            "Show the toolkits and libraries on this machine",
             {},
-            {{"--remote", "", "show what install can get instead"},
-             {"--from", "SOURCE", "nvidia, conda-forge or pypi", Completes::source},
-             {"--mirror", "URL", "a copy of NVIDIA's server"},
+            {{"--remote", "", "show the versions that can be installed"},
+             {"--from", "SOURCE", "with --remote: nvidia, conda-forge or pypi", Completes::source},
+             {"--mirror", "URL", "with --remote: a copy of NVIDIA's server"},
              json_option()},
             {"cudaenv list", "cudaenv list --json", "cudaenv list --remote"},
             run_list,

@@ -3,12 +3,13 @@
 namespace cudaenv {
 
 Command modulefiles_command() {
-    return {"modulefiles",
-            "Write a modulefile for each toolkit and library, in Lua and Tcl",
-            {"", "DIR", "a directory for MODULEPATH", Completes::directory},
-            {{"--force", "", "also replace and remove those that were written on other hosts"}},
-            {"cudaenv modulefiles ~/modulefiles"},
-            run_modulefiles};
+    return {
+        "modulefiles",
+        "Write a modulefile for each toolkit and library, in Lua and Tcl",
+        {"", "DIR", "a directory for MODULEPATH", Completes::directory},
+        {{"--force", "", "also replace or remove modulefiles that cudaenv wrote on other hosts"}},
+        {"cudaenv modulefiles ~/modulefiles"},
+        run_modulefiles};
 }
 
 } // namespace cudaenv

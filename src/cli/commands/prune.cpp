@@ -87,10 +87,11 @@ int run_prune(Session& session, const Arguments& arguments) {
 
 Command prune_command() {
     return {"prune",
-            "Free the space of abandoned downloads, caches and unusable views",
+            "Delete abandoned downloads, caches and links to toolkits that are gone",
             {},
-            {{"--dry-run", "", "show what would go, and remove nothing"},
-             {"--prefix", "DIR", "only in this directory of installs", Completes::directory}},
+            {{"--dry-run", "", "show what would be deleted, and delete nothing"},
+             {"--prefix", "DIR", "look only in the directory that install --prefix was given",
+              Completes::directory}},
             {"cudaenv prune --dry-run", "cudaenv prune"},
             run_prune};
 }

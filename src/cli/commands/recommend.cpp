@@ -131,19 +131,18 @@ int run_recommend(Session& session, const Arguments& arguments) {
 } // namespace
 
 Command recommend_command() {
-    return {
-        "recommend",
-        "Name the CUDA version for this driver, these GPUs and this project",
-        {},
-        {{"--driver", "VERSION", "what if the driver were this"},
-         {"--gpu", "GPU", "what if the GPU were this model or compute capability; can be repeated"},
-         {"--os", "SYSTEM", "what if the system were linux or windows"},
-         {"--for", "PACKAGE", "what if the framework were this, as in torch==2.5; can be repeated"},
-         python_option(),
-         json_option()},
-        {"cudaenv recommend",
-         "cudaenv recommend --driver 470.57.02 --gpu 'RTX 3090' --for torch==1.10"},
-        run_recommend};
+    return {"recommend",
+            "Recommend a CUDA version for this driver, these GPUs and this project",
+            {},
+            {{"--driver", "VERSION", "assume this driver version"},
+             {"--gpu", "GPU", "assume this GPU model or compute capability; can be repeated"},
+             {"--os", "SYSTEM", "assume this system: linux or windows"},
+             {"--for", "PACKAGE", "assume this framework, such as torch==2.5; can be repeated"},
+             python_option(),
+             json_option()},
+            {"cudaenv recommend",
+             "cudaenv recommend --driver 470.57.02 --gpu 'RTX 3090' --for torch==1.10"},
+            run_recommend};
 }
 
 } // namespace cudaenv

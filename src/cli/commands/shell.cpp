@@ -52,7 +52,7 @@ int run_shell(Session& session, const Arguments& arguments) {
 
 Command shell_command() {
     return {"shell",
-            "Override pins and the default in this shell",
+            "Choose a toolkit for this shell, overriding pins and the default",
             {"", "[VERSION]", "a version, a name, a path or off; without one, show the override",
              Completes::toolkit_or_off},
             {{"--unset", "", "end the override"}},

@@ -126,13 +126,13 @@ int run_smoke(Session& session, const Arguments& arguments) {
 Command smoke_command() {
     return {
         "smoke",
-        "Prove a toolkit by compiling, linking and running a kernel",
-        {"", "[VERSION]", "by default, the toolkit in effect", Completes::toolkit},
+        "Test a toolkit by compiling, linking and running a kernel",
+        {"", "[VERSION]", "the toolkit to test; by default, the selected one", Completes::toolkit},
         {{"--all", "", "test every toolkit that has a compiler"},
          {"--compile-only", "", "stop after linking"},
          {"--bandwidth", "", "also measure each GPU's copy rates"},
          {"--libraries", "", "also link and call cuBLAS and the other libraries, where present"},
-         {"--timeout", "SECONDS", "the limit for each step; by default, 120"},
+         {"--timeout", "SECONDS", "the time limit for each step; by default, 120"},
          json_option()},
         {"cudaenv smoke", "cudaenv smoke 12.4 --bandwidth", "cudaenv smoke --all --compile-only"},
         run_smoke};

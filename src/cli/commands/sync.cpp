@@ -239,20 +239,21 @@ int run_sync(Session& session, const Arguments& arguments) {
 } // namespace
 
 Command sync_command() {
-    return {"sync",
-            "Get, pin and prove the CUDA that this project needs",
-            {},
-            {{"--dry-run", "", "show the plan and its sizes, and change nothing"},
-             {"--check", "",
-              "change nothing, and fail if the pin is missing, unmet or at odds with the project"},
-             {"--exact", "", "write the exact releases into the pin"},
-             from_option(),
-             mirror_option(),
-             download_only_option(),
-             stall_timeout_option(),
-             {"--force", "", "get a toolkit even where the project's own environment has one"}},
-            {"cudaenv sync", "cudaenv sync --from conda-forge --dry-run", "cudaenv sync --check"},
-            run_sync};
+    return {
+        "sync",
+        "Install, test and pin the CUDA that this project needs",
+        {},
+        {{"--dry-run", "", "show what would be downloaded, and change nothing"},
+         {"--check", "",
+          "change nothing; fail if the pin is missing, not installed or contradicts the project"},
+         {"--exact", "", "pin exact releases, such as 12.4.1 in place of 12.4"},
+         from_option(),
+         mirror_option(),
+         download_only_option(),
+         stall_timeout_option(),
+         {"--force", "", "install a toolkit even if the project's Python environment has one"}},
+        {"cudaenv sync", "cudaenv sync --from conda-forge --dry-run", "cudaenv sync --check"},
+        run_sync};
 }
 
 } // namespace cudaenv

@@ -84,18 +84,19 @@ int run_uninstall(Session& session, const Arguments& arguments) {
 } // namespace
 
 Command uninstall_command() {
-    const Command command{"uninstall",
-                          "Remove a toolkit or a library that cudaenv installed",
-                          {"", "[VERSION]",
-                           "the toolkit's version, or gcc-N for a compiler that sync got",
-                           Completes::installed},
-                          {{"--prefix", "DIR", "from this directory", Completes::directory},
-                           {"--force", "", "even if the default or /usr/local/cuda uses it"}},
-                          {"cudaenv uninstall 12.4", "cudaenv uninstall --cudnn 8.9"},
-                          run_uninstall};
+    const Command command{
+        "uninstall",
+        "Remove a toolkit or a library that cudaenv installed",
+        {"", "[VERSION]", "the toolkit's version, or gcc-N for a g++ that sync installed",
+         Completes::installed},
+        {{"--prefix", "DIR", "remove it from the directory that install --prefix was given",
+          Completes::directory},
+         {"--force", "", "remove it even if the default or /usr/local/cuda uses it"}},
+        {"cudaenv uninstall 12.4", "cudaenv uninstall --cudnn 8.9"},
+        run_uninstall};
     return with_library_flags(command,
                               {"", "VERSION",
-                               "remove this {} instead; with a toolkit's version, only its build",
+                               "remove this {}; a CUDA version then selects among its builds",
                                Completes::library},
                               "--prefix");
 }

@@ -113,15 +113,15 @@ int run_use(Session& session, const Arguments& arguments) {
 Command use_command() {
     const Command command{
         "use",
-        "Pin a toolkit for this directory and those below it",
+        "Pin a toolkit for this directory and those below it, in .cudaversion",
         {"", "[VERSION]",
-         "a version, a name, or auto for the one that fits; without one, list the choices",
+         "a version, a name, or auto for the best installed one; without one, list the choices",
          Completes::toolkit},
         {{"--unset", "", "remove this directory's pin"},
-         {"--exact", "", "write the exact releases of the toolkit and of the pin's libraries"},
+         {"--exact", "", "pin the exact releases of the toolkit and its libraries, such as 12.4.1"},
          {"--with", "COMPONENTS", "also pin these components, with commas between them",
           Completes::component},
-         {"--force", "", "write it even if no toolkit matches"}},
+         {"--force", "", "write the pin even if no toolkit matches"}},
         {"cudaenv use 12.4", "cudaenv use cu118", "cudaenv use auto", "cudaenv use --unset"},
         run_use,
         {"local"}};

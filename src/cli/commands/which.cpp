@@ -33,7 +33,7 @@ int run_which(Session& session, const Arguments& arguments) {
 Command which_command() {
     return {"which",
             "Show the path of one of the selected toolkit's tools",
-            {"", "[TOOL]", "by default, nvcc", Completes::tool},
+            {"", "[TOOL]", "the name of a program; by default, nvcc", Completes::tool},
             {},
             {"cudaenv which", "cudaenv which ptxas"},
             run_which};
