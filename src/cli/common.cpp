@@ -49,7 +49,7 @@ Activation activate_typed(Session& session, const std::optional<std::string>& ty
 Error nothing_selected(const Activation& activation) {
     const Selection& selection = activation.stack;
     if (selection.stepped_aside_for) {
-        return {fmt::format("the default steps aside while {} is in front",
+        return {fmt::format("the default steps aside, because {} comes first on PATH",
                             *selection.stepped_aside_for),
                 "deactivate that toolkit, or choose one for this shell: cudaenv shell VERSION"};
     }

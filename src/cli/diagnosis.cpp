@@ -21,8 +21,7 @@ std::string gpus_of(const HardwareFacts& hardware) {
     for (const auto& [label, count] : counts) {
         kinds.push_back(count > 1 ? fmt::format("{} x {}", count, label) : label);
     }
-    return kinds.empty() && hardware.has_card ? "an NVIDIA card that no driver names"
-                                              : or_none(kinds);
+    return kinds.empty() && hardware.has_card ? "an NVIDIA card of unknown model" : or_none(kinds);
 }
 
 std::string driver_of(const Facts& facts) {

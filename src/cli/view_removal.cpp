@@ -8,8 +8,9 @@ namespace cudaenv {
 
 bool can_remove_view(const Machine& machine, const fs::path& view) {
     if (same_file(view, machine.system_link())) {
-        report(Severity::note,
-               {fmt::format("a view stays, because {} leads to it", machine.system_link()), ""});
+        report(Severity::note, {fmt::format("the view {} stays, because {} leads to it",
+                                            machine.display(view), machine.system_link()),
+                                ""});
         return false;
     }
     const Strings own = own_files_in(view);

@@ -34,8 +34,9 @@ std::vector<Leftover> leftovers_in_cache(const Machine& machine) {
         return {};
     }
     const fs::path& cache = *machine.cache_directory;
-    std::vector<Leftover> candidates{{"the cache for conda, pip and uv", cache / client_cache_name},
-                                     {"the notes of what sync has proven", cache / proofs_name}};
+    std::vector<Leftover> candidates{
+        {"the cache for conda, pip and uv", cache / client_cache_name},
+        {"sync's notes of the toolkits that it has tested", cache / proofs_name}};
     for (const fs::path& workshop : children(cache, "cudaenv-")) {
         if (is_older_than(workshop, std::chrono::days(1))) { // A newer one may be in use.
             candidates.push_back({"the files of a smoke test", workshop});

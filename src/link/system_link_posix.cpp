@@ -20,7 +20,7 @@ LinkSwitch plan_switch(const Machine& machine, const fs::path& target) {
     if (link_status(link) && !is_link(link)) {
         throw Error(fmt::format("{} is a real {}, which cudaenv never replaces", link,
                                 is_folder(link) ? "directory" : "file"),
-                    fmt::format("give it its version as a name first: sudo mv {0} {0}-X.Y",
+                    fmt::format("first rename it after its version: sudo mv {0} {0}-X.Y",
                                 shell_word(link.string())));
     }
     LinkSwitch change{real_path(link), target, {}, loader_refresh_command(machine)};

@@ -67,7 +67,7 @@ ModuleChanges write_modules(const Machine& machine, const fs::path& directory,
                                           ", which differs from this host"
                                     : "cudaenv did not write it, or it has been edited"),
                  author ? "give each kind of node a directory of its own, or add --force"
-                        : "remove it to get cudaenv's"});
+                        : "remove it, and cudaenv will write a new one"});
             continue;
         }
         make_folders(directory / module.family);

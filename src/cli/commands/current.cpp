@@ -8,7 +8,7 @@ namespace {
 
 void print_stack(const Machine& machine, const Stack& stack, const fs::path& home) {
     if (home != stack.required_toolkit().root) {
-        say("CUDA_HOME is its view, {}", machine.display(home));
+        say("CUDA_HOME is its view (a directory of links), {}", machine.display(home));
     }
     if (const auto& compiler = stack.compiler.substitute) {
         say("nvcc's host compiler is {} ({})", compiler->name(), machine.display(compiler->cxx));
@@ -37,7 +37,7 @@ int run_current(Session& session, const Arguments& arguments) {
     }
     say("{}, {}", describe(machine, *selection.toolkit), selection.reason(machine));
     if (selection.stepped_aside_for) {
-        say("It steps aside while {} is in front on PATH.",
+        say("It steps aside, because {} comes first on PATH.",
             machine.display(*selection.stepped_aside_for));
     }
     if (activation.target) {

@@ -126,14 +126,17 @@ int run_link(Session& session, const Arguments& arguments) {
     say("{} -> {}", machine.system_link(), describe(machine, toolkit));
     if (change.to != toolkit.root) {
         report(Severity::note,
-               {fmt::format("that is through its view, so keep {}", change.to), ""});
+               {fmt::format("the link reaches the toolkit through its view, so do not delete {}",
+                            change.to),
+                ""});
     }
     // CMake gives a program that is all CUDA no run path to the toolkit's own libraries.
     if (!change.loader_refresh && path_exists(machine.root / "etc/ld.so.conf")) {
         const fs::path libraries =
             classic_library_directory(change.to).value_or("lib64").filename();
         report(Severity::note,
-               {"the loader does not search it, so outside a pin a program may not find libcudart",
+               {"the loader does not search /usr/local/cuda, so without a pin a program may not "
+                "find libcudart",
                 fmt::format("as root, run: echo /usr/local/cuda/{} >/etc/ld.so.conf.d/cudaenv.conf "
                             "&& ldconfig",
                             libraries)});

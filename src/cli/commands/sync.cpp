@@ -64,7 +64,7 @@ int check_goal(Session& session, const Goal& goal, const Stack& stack, bool is_e
             Severity::error,
             {"the pin is at odds with " + goal.evidence.cite(*objection),
              stated == series
-                 ? "bring that and the project's environment into line"
+                 ? "make the project's files and its Python environment agree on one CUDA"
                  : fmt::format(
                        "to follow the project, run: {}cudaenv use {} --force && cudaenv sync{}",
                        there, stated.text(), from_flag(stack.source, sources_of_toolkit(stated)))});

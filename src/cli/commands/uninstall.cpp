@@ -68,14 +68,12 @@ int run_uninstall(Session& session, const Arguments& arguments) {
     say("Removed {} from {}", installed.label(), machine.display(store.directory()));
     say("Freed {}", size_text(usage.freeable()));
     if (usage.held_elsewhere > usage.bytes / 20) {
-        report(
-            Severity::note,
-            {fmt::format("another {} stays, because {} holds the same files",
-                         size_text(usage.held_elsewhere),
-                         cache ? "conda's cache in " + machine.display(*cache)
-                               : "some other directory"),
-             cache ? "to free that, run your client's: micromamba clean --all, or conda clean --all"
-                   : ""});
+        report(Severity::note,
+               {fmt::format("another {} stays, because {} holds the same files",
+                            size_text(usage.held_elsewhere),
+                            cache ? "conda's cache in " + machine.display(*cache)
+                                  : "some other directory"),
+                cache ? "to free that, run: micromamba clean --all, or conda clean --all" : ""});
     }
     remove_views(machine, views);
     return exit_done;

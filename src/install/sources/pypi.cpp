@@ -182,7 +182,7 @@ std::vector<Offer> offers_on_pypi(const Supplies& supplies, std::vector<Problem>
     }
     if (!client.lists_all_versions()) {
         notes.push_back(
-            {"uv tells only the newest of each, and older ones can be installed too", ""});
+            {"uv lists only the newest version of each, but older ones can be installed too", ""});
     }
     return offers;
 }
