@@ -73,6 +73,9 @@ struct Clue {
     bool is_from_project() const { return rank != Rank::activated && rank != Rank::ambient; }
 };
 
+/// Whether two clues of one file are never installed together.
+bool are_variants(const Clue& first, const Clue& second);
+
 /// What a project's files and environment say of CUDA.
 struct Evidence {
     /// The project's top directory, where `sync` writes a pin.

@@ -1,6 +1,7 @@
-#include "project/formats/package.hpp"
+#include "project/formats/platform.hpp"
 
 #include "platform/host.hpp"
+
 #include <map>
 
 namespace cudaenv {

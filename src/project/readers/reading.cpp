@@ -2,7 +2,6 @@
 
 #include "core/unicode.hpp"
 #include "platform/files.hpp"
-#include "project/pin.hpp"
 
 namespace cudaenv {
 
@@ -55,18 +54,6 @@ void ProjectReading::add(Packages packages, Clue::Rank rank, const Variant& vari
 std::vector<Clue> ProjectReading::take_clues() {
     comparisons_ = 0;
     return std::exchange(clues, {});
-}
-
-void read_version_file(ProjectReading& reading, const fs::path& file, const std::string& /*text*/) {
-    std::vector<Problem> unknown_keys; // Whoever selects by this file reports those.
-    const auto request = read_pin(file, unknown_keys).cuda;
-    if (request && !request->version.numbers.empty()) {
-        reading.clues.push_back({.rank = Clue::Rank::version_file,
-                                 .cuda = VersionRange::of(request->version.first(2)),
-                                 .subject = request->text(),
-                                 .file = file,
-                                 .line = 1});
-    }
 }
 
 } // namespace cudaenv

@@ -1,0 +1,19 @@
+#include "project/readers/readers.hpp"
+
+#include "project/pin.hpp"
+
+namespace cudaenv {
+
+void read_version_file(ProjectReading& reading, const fs::path& file, const std::string& /*text*/) {
+    std::vector<Problem> unknown_keys; // Whoever selects by this file reports those.
+    const auto request = read_pin(file, unknown_keys).cuda;
+    if (request && !request->version.numbers.empty()) {
+        reading.clues.push_back({.rank = Clue::Rank::version_file,
+                                 .cuda = VersionRange::of(request->version.first(2)),
+                                 .subject = request->text(),
+                                 .file = file,
+                                 .line = 1});
+    }
+}
+
+} // namespace cudaenv
