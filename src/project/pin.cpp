@@ -36,7 +36,7 @@ Choice read_pin(const fs::path& file, std::vector<Problem>& warnings) {
     Choice choice = read_choice(document, {}, warnings);
     // With a slip in that key, the default toolkit would apply in place of the project's.
     for (const auto& [key, value, line, items] : document.entries()) {
-        if (!choice.cuda && value && find_library_kind(key) == nullptr &&
+        if (!choice.cuda && (value || !items.empty()) && find_library_kind(key) == nullptr &&
             closest(lower(key), {"cuda", "cuda_version", "version"})) {
             throw Error(document.problem_at(
                 line, fmt::format("the key '{}' is unknown, so no toolkit is named", key),

@@ -43,7 +43,9 @@ TEST_CASE_METHOD(WithDefault, "files: a pin is read as people write and paste it
     CHECK_THAT(nvcc_under("cuda = 11.8\nversion = '12.4'"),
                has("release 11.8") && has("unknown key"));
     CHECK_THAT(nvcc_under("CUDA_VERSION=11.8\nCUDNN_VERSION=8.9"), has("cudnn asks for 8.9"));
-    CHECK_THAT(nvcc_under("cdua = '11.8'"), has("no toolkit is named") && !has("release"));
+    for (const char* slip : {"cdua = '11.8'", "cdua = 11.8", "verison = 11", "cdua = ['11.8']"}) {
+        CHECK_THAT(nvcc_under(slip), has("no toolkit is named") && !has("release"));
+    }
     CHECK(cudaenv({"use", "11.8\u00a0"}).status == 0);
 }
 
