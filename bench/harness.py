@@ -28,6 +28,8 @@ def make_toolkit(root: Path, major: int, minor: int) -> Path:
     write(root / "version.json", f'{{"cuda": {{"version": "{major}.{minor}.0"}}{parts}}}')
     for name in [f"libcudart.so.{major}.{minor}.99", *(f"libpart{n}.so" for n in range(120))]:
         write(root / "lib64" / name, "")
+    (root / f"lib64/libcudart.so.{major}").symlink_to(f"libcudart.so.{major}.{minor}.99")
+    (root / "lib64/libcudart.so").symlink_to(f"libcudart.so.{major}")
     return root
 
 

@@ -2,6 +2,7 @@
 #include "cli/command.hpp"
 #include "cli/common.hpp"
 #include "emit/shell.hpp"
+#include "platform/file_memory.hpp"
 #include "platform/files.hpp"
 #include "platform/process.hpp"
 
@@ -86,6 +87,10 @@ int dispatch(Strings words) {
     }
     if (command.run == nullptr) {
         return run_init(machine, variables, arguments);
+    }
+    std::optional<FileMemory> memory;
+    if (name == "exec") { // A build can run it for every file.
+        memory.emplace(machine, variables);
     }
     Session session(machine, variables);
     return command.run(session, arguments);

@@ -43,8 +43,10 @@ Paths easybuild_toolkits(const Machine& machine, const Variables& variables) {
     }
     Paths found = absolute_entries(variables, "EBROOTCUDA");
     for (const fs::path& prefix : prefixes) {
-        append(found, children(prefix / "software/CUDA"));
-        append(found, children(prefix / "software/CUDAcore"));
+        if (is_folder(prefix / "software")) {
+            append(found, children(prefix / "software/CUDA"));
+            append(found, children(prefix / "software/CUDAcore"));
+        }
     }
     return found;
 }

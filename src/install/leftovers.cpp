@@ -1,6 +1,7 @@
 #include "install/leftovers.hpp"
 
 #include "find/places.hpp"
+#include "platform/file_memory.hpp"
 #include "platform/trees.hpp"
 
 namespace cudaenv {
@@ -36,7 +37,8 @@ std::vector<Leftover> leftovers_in_cache(const Machine& machine) {
     const fs::path& cache = *machine.cache_directory;
     std::vector<Leftover> candidates{
         {"the cache for conda, pip and uv", cache / client_cache_name},
-        {"sync's notes of the toolkits that it has tested", cache / proofs_name}};
+        {"sync's notes of the toolkits that it has tested", cache / proofs_name},
+        {"the notes that speed up a search of PATH", cache / absences_name}};
     for (const fs::path& workshop : children(cache, "cudaenv-")) {
         if (is_older_than(workshop, std::chrono::days(1))) { // A newer one may be in use.
             candidates.push_back({"the files of a smoke test", workshop});

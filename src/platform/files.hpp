@@ -60,6 +60,10 @@ std::optional<std::string> read_head(const fs::path& path, std::size_t limit);
 
 std::optional<std::string> read_part(const fs::path& path, std::uint64_t offset, std::size_t limit);
 
+/// Like `read_head`, with one call fewer, since it does not first make sure that the file is no
+/// device. It is never for a project's files, which may be links to anything.
+std::optional<std::string> peek_at(const fs::path& path, std::size_t limit);
+
 /// The trimmed text of a file in /proc or /sys. It is empty where there is no such file.
 std::string small_file(const fs::path& file);
 

@@ -15,6 +15,12 @@ std::optional<fs::path> link_target(const fs::path& link);
 /// Creates a directory for this user alone, and throws if one that is there belongs to another.
 void make_private_folder(const fs::path& directory);
 
+/// The first `limit` bytes of a file in the real /proc.
+std::optional<std::string> read_from_kernel(const fs::path& path, std::size_t limit);
+
+/// As it was when first asked for. It is empty if the directory has been deleted.
+const fs::path& real_working_directory();
+
 bool has_fuse_mounts();
 
 unsigned user_id();

@@ -171,6 +171,10 @@ std::optional<std::string> read_part(const fs::path& path, std::uint64_t offset,
     return bytes;
 }
 
+std::optional<std::string> peek_at(const fs::path& path, std::size_t limit) {
+    return read_head(path, limit);
+}
+
 void write_new_file(const fs::path& path, std::string_view content, FileMode /*mode*/) {
     write_file(path, content, GENERIC_WRITE, CREATE_NEW);
 }

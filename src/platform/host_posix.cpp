@@ -37,7 +37,7 @@ int descriptor_of(Stream stream) {
 
 int parent_of(int pid) {
     // "pid (name) state parent ...", where the name can hold anything.
-    const std::string line = read_head(fmt::format("/proc/{}/stat", pid), 512).value_or("");
+    const std::string line = read_from_kernel(fmt::format("/proc/{}/stat", pid), 512).value_or("");
     const Strings fields = split(std::string_view(line).substr(line.rfind(')') + 1), ' ');
     return fields.size() > 2 ? parse_number(fields[2]).value_or(0) : 0;
 }
@@ -79,15 +79,20 @@ std::optional<fs::path> this_program() {
     return running ? running : real_path(started_as);
 }
 
+const fs::path& real_working_directory() {
+    FileErrorCode ignored;
+    static const fs::path real = fs::current_path(ignored);
+    return real;
+}
+
 fs::path working_directory(const Variables& variables) {
     const std::string named = value_of(variables, "PWD");
     const bool is_plain = named.starts_with('/') && !contains(named + "/", "/../");
-    if (is_plain && same_file(named, ".")) {
+    const fs::path& real = real_working_directory();
+    if (is_plain && (real.empty() || real.string() == named || same_file(named, "."))) {
         return named;
     }
-    FileErrorCode error;
-    const fs::path physical = fs::current_path(error);
-    return !error ? physical : fs::path(is_plain ? named : "/");
+    return real.empty() ? "/" : real;
 }
 
 std::string_view cuda_target_name() {
@@ -113,7 +118,13 @@ std::vector<Ancestor> ancestors() {
 }
 
 std::optional<Variables> initial_variables(int pid) {
-    const auto bytes = read_head(fmt::format("/proc/{}/environ", pid), 4 << 20);
+    // Most environments fit in one read.
+    constexpr std::size_t usual_limit = 16 << 10;
+    const fs::path file = fmt::format("/proc/{}/environ", pid);
+    auto bytes = peek_at(file, usual_limit);
+    if (bytes && bytes->size() == usual_limit) {
+        bytes = read_from_kernel(file, 4 << 20);
+    }
     if (!bytes) {
         return std::nullopt;
     }

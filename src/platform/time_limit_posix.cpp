@@ -72,7 +72,7 @@ std::string work_apart(std::chrono::milliseconds limit, const Work& work, const 
 } // namespace
 
 bool has_fuse_mounts() {
-    const std::string mounts = read_head("/proc/self/mounts", 1 << 20).value_or("");
+    const std::string mounts = read_from_kernel("/proc/self/mounts", 1 << 20).value_or("");
     return contains(mounts, " fuse.") || contains(mounts, " fuse ") ||
            contains(mounts, " fuseblk ");
 }

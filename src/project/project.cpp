@@ -1,5 +1,6 @@
 #include "project/project.hpp"
 
+#include "platform/file_memory.hpp"
 #include "platform/files.hpp"
 #include "project/pin.hpp"
 #include "project/python.hpp"
@@ -97,7 +98,10 @@ void find_pythons(Project& project, const Machine& machine, const Variables& var
     clues.markers = {"pyproject.toml", "pixi.toml"};
     clues.variables = {"PYTHONPATH", "PYTHONUSERBASE", "PYTHONNOUSERSITE",
                        "UV_PROJECT_ENVIRONMENT"};
-    Paths roots = directories;
+    // A project lies in a home or apart from it, and never around it.
+    const auto home = std::ranges::find(directories, machine.home.value_or(""));
+    const Paths up_to_home(directories.begin(), home == directories.end() ? home : home + 1);
+    Paths roots = up_to_home;
     std::erase_if(roots, [&](const fs::path& directory) {
         return !path_exists(directory / "pyproject.toml") && !path_exists(directory / "pixi.toml");
     });
@@ -108,7 +112,7 @@ void find_pythons(Project& project, const Machine& machine, const Variables& var
     if (const fs::path named = value_of(variables, "UV_PROJECT_ENVIRONMENT"); !named.empty()) {
         add(is_rooted(named) ? named : project.root / named, "pip");
     }
-    if (const fs::path pixi = nearest_folder(clues, directories, roots, ".pixi");
+    if (const fs::path pixi = nearest_folder(clues, up_to_home, roots, ".pixi");
         !pixi.empty() && pixi.parent_path() != machine.home) {
         add(pixi / "envs/default", "conda");
         for (const std::string& name : names_in(pixi / "envs")) {
@@ -135,6 +139,10 @@ Project Project::read(const Machine& machine, const Variables& variables) {
         if (pin) {
             take_pin(project, machine, *pin);
         }
+    }
+    if (project.pin) { // These are searched for build directories and for toolkits.
+        FileMemory::list_early(project.root);
+        FileMemory::list_early(machine.home.value_or(project.root));
     }
     find_pythons(project, machine, variables, directories);
     return project;

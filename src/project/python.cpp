@@ -96,7 +96,7 @@ std::string pip_install_command(const fs::path& environment) {
 
 fs::path environment_of(const fs::path& interpreter) {
     const fs::path directory = interpreter.parent_path();
-    if (is_folder(directory / "Lib/site-packages")) {
+    if (is_windows && is_folder(directory / "Lib/site-packages")) {
         return directory;
     }
     // A venv's interpreter is a link to a Python with other packages. Any other link is followed.

@@ -2,6 +2,7 @@
 
 #include "core/error.hpp"
 #include "find/layouts/layout.hpp"
+#include "platform/file_memory.hpp"
 #include "platform/files_posix.hpp"
 
 namespace cudaenv {
@@ -177,6 +178,7 @@ fs::path prepare_view(const Machine& machine, const ViewOrder& order) {
         !(machine.data_directory && path_exists(views / order.name))) {
         return shared;
     }
+    FileMemory::end();
     if (machine.data_directory && can_create_in(views)) {
         return make_view(machine, order, views, mark);
     }

@@ -1,5 +1,6 @@
 #include "cli/common.hpp"
 #include "cli/options.hpp"
+#include "platform/file_memory.hpp"
 #include "platform/process.hpp"
 
 namespace cudaenv {
@@ -13,7 +14,9 @@ Invocation invocation_in(const Session& session, const Activation& activation,
         throw Error("this toolkit has only the runtime, and no nvcc",
                     "choose one with a compiler from: cudaenv list");
     }
-    return {command, session.with_state(activation, session.state().shown), {}};
+    Invocation invocation{command, session.with_state(activation, session.state().shown), {}};
+    FileMemory::end();
+    return invocation;
 }
 
 int run_for_each(Session& session, const std::vector<Request>& requests, const Strings& command) {
