@@ -36,17 +36,31 @@ void Catalog::start_over(const Settings& settings) {
     registered_ = settings.registered();
     standalone_.reset();
     everything_.reset();
+    conda_compilers_.clear();
     matched_roots_.clear();
 }
 
-const Survey& Catalog::standalone() {
-    if (!standalone_) {
-        standalone_.emplace(machine_);
+const Survey& Catalog::standalone(const Version& series) {
+    if (!standalone_ || !series.starts_with(standalone_->series())) {
+        // A switch needs one series. Whatever needs a second is likely to need them all.
+        standalone_.emplace(machine_, standalone_ ? Version{} : series.first(2));
         for (const Place& place : standalone_places(machine_, variables_, registered_)) {
             standalone_->visit(place);
         }
     }
     return *standalone_;
+}
+
+std::optional<fs::path> Catalog::owner_of(std::string_view path) {
+    return (standalone_ ? *standalone_ : standalone()).owner_of(path);
+}
+
+const std::vector<HostCompiler>& Catalog::conda_compilers(const Variables& variables) {
+    const auto [known, is_new] = conda_compilers_.try_emplace(conda_variables(variables));
+    if (is_new) {
+        known->second = find_conda_compilers(machine_, known->first);
+    }
+    return known->second;
 }
 
 const Survey& Catalog::everything() {
@@ -119,13 +133,14 @@ bool Catalog::is_for_nothing(const Request& request) const {
 }
 
 std::optional<Toolkit> Catalog::match(const Request& request) {
-    const auto& outlines = standalone().outlines();
+    const Survey& survey = standalone(request.version);
+    const auto& outlines = survey.outlines();
     const bool is_plain =
         skips_releases_ && request.version.numbers.size() < 3 &&
         std::ranges::count_if(
             outlines, [&](const Toolkit& each) { return request.matches(each); }) == 1;
     auto preferred = is_plain ? best_match(request, outlines)
-                              : best_match(request, standalone().toolkits(request.version));
+                              : best_match(request, survey.toolkits(request.version));
     if (preferred && (preferred->nvcc || request.kind == Request::Kind::name)) {
         return preferred;
     }
@@ -145,7 +160,7 @@ Toolkit Catalog::find_at(const fs::path& directory) {
     if (!toolkit) {
         throw no_toolkit_in(machine_, directory);
     }
-    const auto known = standalone().toolkits(toolkit->version);
+    const auto known = standalone(toolkit->version).toolkits(toolkit->version);
     const auto same = std::ranges::find(known, toolkit->root, &Toolkit::root);
     return same != known.end() ? *same : *toolkit;
 }

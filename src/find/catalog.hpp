@@ -2,6 +2,7 @@
 
 #include "core/request.hpp"
 #include "find/components.hpp"
+#include "find/host_compiler.hpp"
 #include "find/survey.hpp"
 
 #include <map>
@@ -34,7 +35,15 @@ public:
     /// From now on, a toolkit's release is read only where the choice depends on it.
     void skip_releases() { skips_releases_ = true; }
 
-    const Survey& standalone();
+    /// The places outside Python environments. Given a series, it may lack the toolkits of others.
+    /// The next call may replace it.
+    const Survey& standalone(const Version& series = {});
+
+    /// The real root of the toolkit that a path belongs to alone. See `owning_toolkit`.
+    std::optional<fs::path> owner_of(std::string_view path);
+
+    /// The g++ of each conda environment that `variables` lead to, and those that `sync` installed.
+    const std::vector<HostCompiler>& conda_compilers(const Variables& variables);
 
     /// The newest comes first.
     std::vector<Toolkit> toolkits();
@@ -81,6 +90,8 @@ private:
     bool skips_releases_ = false;
     std::optional<Survey> standalone_;
     std::optional<Survey> everything_;
+    /// By `conda_variables`. Hundreds of toolkits may each need a g++ from among these.
+    std::map<Variables, std::vector<HostCompiler>> conda_compilers_;
     /// The root that each request led to. Hundreds of environments share a few versions.
     std::map<std::pair<Request::Kind, std::string>, fs::path> matched_roots_;
 };

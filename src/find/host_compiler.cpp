@@ -1,6 +1,7 @@
 #include "find/host_compiler.hpp"
 
 #include "compat/compilers.hpp"
+#include "find/catalog.hpp"
 #include "find/layouts/layout.hpp"
 #include "platform/files.hpp"
 #include "platform/host.hpp"
@@ -128,7 +129,21 @@ void join_to_system(HostCompiler& compiler, const Machine& machine, const String
     }
 }
 
-Paths conda_gccs(const Machine& machine, const Variables& variables) {
+std::vector<HostCompiler> identify_all(const Machine& machine, const Paths& programs) {
+    std::vector<HostCompiler> compilers;
+    for (const fs::path& program : programs) {
+        const auto compiler = identify_compiler(program);
+        machine.trace("{}: {}", program, compiler ? compiler->name() : "version unknown");
+        if (compiler) {
+            compilers.push_back(*compiler);
+        }
+    }
+    return compilers;
+}
+
+} // namespace
+
+std::vector<HostCompiler> find_conda_compilers(const Machine& machine, const Variables& variables) {
     Paths programs;
     Paths prefixes;
     for (const fs::path& store : stores_of(machine)) {
@@ -140,10 +155,8 @@ Paths conda_gccs(const Machine& machine, const Variables& variables) {
             programs.push_back(prefix / "bin" / (triple + "-g++"));
         }
     }
-    return programs;
+    return identify_all(machine, programs);
 }
-
-} // namespace
 
 std::optional<HostCompiler> identify_compiler(const fs::path& program) {
     const auto real = real_path(program);
@@ -216,7 +229,7 @@ CompilerLimits CompilerLimits::of(const Toolkit& toolkit) {
         return {newest_accepted_gcc(toolkit.version), std::numeric_limits<int>::max()};
     }
     const std::string header =
-        read_head(toolkit.headers / "crt/host_config.h", 64 << 10).value_or("");
+        peek_at(toolkit.headers / "crt/host_config.h", 32 << 10).value_or("");
     constexpr std::string_view clang_error = "unsupported clang version";
     const auto first_refused = limit_before(header, clang_error, "__clang_major__ >=");
     return {limit_before(header, "unsupported GNU version", "__GNUC__ >"),
@@ -230,15 +243,13 @@ bool CompilerLimits::allow(const HostCompiler& compiler) const {
 }
 
 std::optional<HostCompiler>
-find_compiler(const Machine& machine, const Variables& variables,
+find_compiler(const Machine& machine, Catalog& catalog, const Variables& variables,
               const std::function<bool(const HostCompiler&)>& is_wanted) {
     const Strings path = entries_of(variables, "PATH");
-    const auto newest_of = [&](const Paths& programs) {
+    const auto newest_of = [&](const std::vector<HostCompiler>& compilers) {
         std::optional<HostCompiler> best;
-        for (const fs::path& program : programs) {
-            const auto compiler = identify_compiler(program);
-            machine.trace("{}: {}", program, compiler ? compiler->name() : "version unknown");
-            if (compiler && is_wanted(*compiler) && (!best || compiler->major > best->major)) {
+        for (const HostCompiler& compiler : compilers) {
+            if ((!best || compiler.major > best->major) && is_wanted(compiler)) {
                 best = compiler;
             }
         }
@@ -247,13 +258,13 @@ find_compiler(const Machine& machine, const Variables& variables,
         }
         return best;
     };
-    if (auto gcc = newest_of(system_gccs(machine, path))) {
+    if (auto gcc = newest_of(identify_all(machine, system_gccs(machine, path)))) {
         return gcc;
     }
     Paths clangs;
     gather(clangs, path, "clang++");
-    auto clang = newest_of(clangs);
-    return clang ? clang : newest_of(conda_gccs(machine, variables));
+    auto clang = newest_of(identify_all(machine, clangs));
+    return clang ? clang : newest_of(catalog.conda_compilers(variables));
 }
 
 } // namespace cudaenv

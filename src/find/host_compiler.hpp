@@ -41,10 +41,15 @@ struct CompilerLimits {
     bool allow(const HostCompiler& compiler) const;
 };
 
+/// The g++ of each conda environment, and those that `sync` installed. This takes a scan.
+std::vector<HostCompiler> find_conda_compilers(const Machine& machine, const Variables& variables);
+
+class Catalog;
+
 /// The first compiler that `is_wanted`, newest first within each kind of place: gcc on PATH and in
 /// Red Hat's toolsets, clang on PATH, and last, since that takes a scan, gcc in conda environments.
 std::optional<HostCompiler>
-find_compiler(const Machine& machine, const Variables& variables,
+find_compiler(const Machine& machine, Catalog& catalog, const Variables& variables,
               const std::function<bool(const HostCompiler&)>& is_wanted);
 
 } // namespace cudaenv

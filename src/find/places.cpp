@@ -122,6 +122,13 @@ Paths conda_environments(const Machine& machine, const Variables& variables) {
     return found;
 }
 
+Variables conda_variables(Variables variables) {
+    std::erase_if(variables, [](const auto& each) {
+        return !each.first.starts_with("CONDA_") && !each.first.starts_with("MAMBA_");
+    });
+    return variables;
+}
+
 const Strings& place_variables() {
     static const Strings names{"CUDAENV_PATH", "VIRTUAL_ENV", "CONDA_PREFIX", "MODULEPATH",
                                "EBROOTCUDA",   "SPACK_ROOT",  "NVHPC_ROOT"};

@@ -57,6 +57,8 @@ std::vector<Place> environment_places(const Machine& machine, const Variables& v
                                       const Project& project);
 
 Paths conda_environments(const Machine& machine, const Variables& variables);
+/// Those of the variables that `conda_environments` reads.
+Variables conda_variables(Variables variables);
 
 /// The variables, apart from PATH, that lead to places and may change while a shell is open.
 const Strings& place_variables();

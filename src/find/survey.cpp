@@ -1,5 +1,6 @@
 #include "find/survey.hpp"
 
+#include "find/version_files.hpp"
 #include "platform/files.hpp"
 #include "project/python.hpp"
 
@@ -65,7 +66,8 @@ fs::path real_root(const fs::path& directory) {
 }
 
 bool Survey::visit_root(const Place& place, const fs::path& directory) {
-    const fs::path root = real_root(directory);
+    const fs::path real = real_path(directory).value_or(directory);
+    const fs::path root = machine_.is_shared_prefix(real) ? real : real_root(real);
     if (seen_.contains(root)) {
         machine_.trace("{}: seen already as {}", directory, root);
         return true;
@@ -90,11 +92,24 @@ bool Survey::visit_root(const Place& place, const fs::path& directory) {
     return true;
 }
 
+bool Survey::holds_other_series(const Place& place) const {
+    const std::string name = place.directory.filename().string();
+    const auto named = name.starts_with("cuda-") ? Version::parse(name.substr(5)) : std::nullopt;
+    // A name can be wrong, so the header has to agree.
+    return named && !named->starts_with(series_) && !place.has_trusted_wheels &&
+           header_version(place.directory / "include") == named->first(2);
+}
+
 bool Survey::visit_roots(const Place& place) {
     if (!is_folder(place.directory)) {
         return false;
     }
     places_.push_back(place);
+    if (holds_other_series(place)) {
+        machine_.trace("{}: not CUDA {}", place.directory, series_.text());
+        passed_over_.push_back(real_path(place.directory).value_or(place.directory));
+        return true;
+    }
     bool any = visit_root(place, place.directory);
     for (const fs::path& root : roots_under(machine_, place, any)) {
         any = visit_root(place, root) || any;
@@ -148,6 +163,15 @@ std::vector<Toolkit> Survey::toolkits(const Version& series) const {
         found.push_back(toolkit);
     }
     return found;
+}
+
+std::optional<fs::path> Survey::owner_of(std::string_view path) const {
+    const fs::path whole{std::string(path)};
+    const auto around = std::ranges::find_if(
+        passed_over_, [&](const fs::path& root) { return is_within(whole, root); });
+    return around != passed_over_.end()
+               ? owning_toolkit(machine_, survey_of(machine_, *around).outlines(), path)
+               : owning_toolkit(machine_, toolkits_, path);
 }
 
 Libraries Survey::libraries(LibraryKinds kinds) const {

@@ -17,7 +17,11 @@ struct BrokenToolkit {
 /// What has been found in some places, each thing once however many links lead to it.
 class Survey {
 public:
-    explicit Survey(const Machine& machine) : machine_(machine) {}
+    /// With a series, it may pass over a directory such as cuda-11.8 that holds another.
+    explicit Survey(const Machine& machine, Version series = {})
+        : machine_(machine), series_(std::move(series)) {}
+
+    const Version& series() const { return series_; }
 
     void visit(const Place& place);
 
@@ -28,16 +32,22 @@ public:
     const std::vector<Toolkit>& outlines() const { return toolkits_; }
     const std::vector<BrokenToolkit>& broken() const { return broken_; }
 
+    /// What `owning_toolkit` says of a path, given the toolkits here and those passed over.
+    std::optional<fs::path> owner_of(std::string_view path) const;
+
     /// These are read only when asked for, since most switches need none.
     Libraries libraries(LibraryKinds kinds = library_kinds()) const;
 
 private:
+    bool holds_other_series(const Place& place) const;
     /// These two return whether there was a toolkit, usable or not.
     bool visit_roots(const Place& place);
     bool visit_root(const Place& place, const fs::path& directory);
 
     const Machine& machine_;
+    Version series_;
     std::vector<Place> places_;
+    Paths passed_over_;
     std::set<fs::path> seen_;
     mutable std::vector<Toolkit> toolkits_;
     mutable std::set<fs::path> completed_;

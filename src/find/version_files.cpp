@@ -8,7 +8,7 @@ namespace cudaenv {
 std::optional<Version> header_version(const fs::path& include_directory) {
     // The line is about 14 KB into a file of 1 MB.
     for (const std::size_t length : {16U << 10, 256U << 10}) {
-        const auto head = read_head(include_directory / "cuda.h", length);
+        const auto head = peek_at(include_directory / "cuda.h", length);
         if (!head) {
             break;
         }

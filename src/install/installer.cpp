@@ -334,8 +334,8 @@ private:
         coming.root = coming.headers = store_.staging();
         coming.nvcc = coming.root / nvcc_file;
         const CompilerChoice choice =
-            choose_compiler(machine_, toolkit_.value_or(coming), session_.original(),
-                            session_.select().preferences.host_compiler);
+            choose_compiler(machine_, session_.catalog(), toolkit_.value_or(coming),
+                            session_.original(), session_.select().preferences.host_compiler);
         // The other machine is taken to be like this one, without what cudaenv installed here.
         const bool is_installed =
             choice.substitute &&

@@ -30,10 +30,7 @@ bool holds_only(const Machine& machine, const LibraryKind& kind, const fs::path&
 
 Inspector inspector_for(const Machine& machine, Catalog& catalog, const Toolkit& toolkit,
                         const Target& target) {
-    const auto owner_of = [&machine,
-                           &known = catalog.standalone().outlines()](std::string_view path) {
-        return owning_toolkit(machine, known, path);
-    };
+    const auto owner_of = [&catalog](std::string_view path) { return catalog.owner_of(path); };
     const auto directory = [&machine, owner_of, root = toolkit.root,
                             target](std::string_view path) {
         const auto owner = owner_of(path);

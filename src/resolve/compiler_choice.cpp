@@ -70,8 +70,8 @@ std::optional<HostCompiler> named_in(const Variables& original, const char* vari
     return identify_compiler(is_folder(program) ? program / "g++" : program);
 }
 
-void choose_by_limits(CompilerChoice& choice, const Machine& machine, const Toolkit& toolkit,
-                      const Variables& original, CompilerLimits limits,
+void choose_by_limits(CompilerChoice& choice, const Machine& machine, Catalog& catalog,
+                      const Toolkit& toolkit, const Variables& original, CompilerLimits limits,
                       const Suitability& suitability) {
     if (!limits.gcc) {
         return;
@@ -98,7 +98,8 @@ void choose_by_limits(CompilerChoice& choice, const Machine& machine, const Tool
         return;
     }
     const auto named = named_in(original, "CUDAHOSTCXX");
-    choice.substitute = named && suits(*named) ? named : find_compiler(machine, original, suits);
+    choice.substitute =
+        named && suits(*named) ? named : find_compiler(machine, catalog, original, suits);
     if (choice.substitute || variables_choose_compiler(original)) {
         return;
     }
@@ -116,7 +117,7 @@ void choose_by_limits(CompilerChoice& choice, const Machine& machine, const Tool
 
 } // namespace
 
-CompilerChoice choose_compiler(const Machine& machine, const Toolkit& toolkit,
+CompilerChoice choose_compiler(const Machine& machine, Catalog& catalog, const Toolkit& toolkit,
                                const Variables& original,
                                const std::optional<std::string>& pinned) {
     CompilerChoice choice;
@@ -127,9 +128,10 @@ CompilerChoice choose_compiler(const Machine& machine, const Toolkit& toolkit,
     const Suitability suitability(machine, toolkit);
     if (pinned) {
         const auto is_named = [&](const HostCompiler& each) { return each.name() == pinned; };
-        choice.substitute = find_compiler(machine, original, [&](const HostCompiler& each) {
-            return is_named(each) && !suitability.clashes(each);
-        });
+        choice.substitute =
+            find_compiler(machine, catalog, original, [&](const HostCompiler& each) {
+                return is_named(each) && !suitability.clashes(each);
+            });
         if (const auto major = parse_number(pinned->substr(4));
             !choice.substitute && major && major <= limits.gcc.value_or(*major)) {
             choice.lacking_gcc = major;
@@ -151,7 +153,7 @@ CompilerChoice choose_compiler(const Machine& machine, const Toolkit& toolkit,
         }
     }
     if (!choice.substitute) {
-        choose_by_limits(choice, machine, toolkit, original, limits, suitability);
+        choose_by_limits(choice, machine, catalog, toolkit, original, limits, suitability);
     }
     const auto ccbin = named_in(original, "NVCC_CCBIN");
     choice.also_for_cmake = !variables_choose_compiler(original) ||

@@ -21,7 +21,7 @@ struct CompilerChoice {
 };
 
 /// `pinned` is gcc-N or clang-N.
-CompilerChoice choose_compiler(const Machine& machine, const Toolkit& toolkit,
+CompilerChoice choose_compiler(const Machine& machine, Catalog& catalog, const Toolkit& toolkit,
                                const Variables& original, const std::optional<std::string>& pinned);
 
 /// The command that installs a gcc no newer than `limit`, on a distribution such as "debian 12".

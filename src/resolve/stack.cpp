@@ -128,8 +128,8 @@ void complete_stack(Stack& stack, const Machine& machine, const Project& project
     }
     // The keys host_compiler and library_path are about gcc and ld.so, which Windows lacks.
     if (!is_windows && !stack.is_fallback) {
-        take_compiler(stack,
-                      choose_compiler(machine, toolkit, original, stack.preferences.host_compiler));
+        take_compiler(stack, choose_compiler(machine, catalog, toolkit, original,
+                                             stack.preferences.host_compiler));
         const auto& compiler = stack.compiler.substitute;
         stack.has_shared_libraries =
             compiler && !shows_own_libraries(stack) && is_shared(machine, toolkit);
