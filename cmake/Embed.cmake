@@ -1,12 +1,26 @@
 # Run as a script: writes OUTPUT, which defines core/embedded.hpp over FILES, named relative to ROOT.
 
+function(embed name content)
+  set(cases "${cases}    if (name == \"${name}\") {\n        return R\"embedded(${content})embedded\";\n    }\n"
+      PARENT_SCOPE)
+endfunction()
+
 string(REPLACE "," ";" FILES "${FILES}")
 set(cases "")
 list(JOIN FILES " " names)
 foreach(name IN LISTS FILES)
   file(READ "${ROOT}/${name}" content)
-  string(APPEND cases
-         "    if (name == \"${name}\") {\n        return R\"embedded(${content})embedded\";\n    }\n")
+  if(NOT name MATCHES "^shell/")
+    embed("${name}" "${content}")
+  endif()
+  # A shell scans what `init` prints at every start, so that goes without comments and indents.
+  if(name MATCHES "^(shell|completions)/")
+    string(REGEX REPLACE "\n[ \t]+" "\n" content "\n${content}")
+    string(REGEX REPLACE "\n#[^\n]*" "" content "${content}")
+    string(REGEX REPLACE "\n+" "\n" content "${content}")
+    string(SUBSTRING "${content}" 1 -1 content)
+    embed("stripped/${name}" "${content}")
+  endif()
 endforeach()
 file(WRITE "${OUTPUT}" "#include \"core/embedded.hpp\"
 

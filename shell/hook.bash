@@ -1,77 +1,87 @@
 # shellcheck shell=bash
-# The prompt hook for bash 4.2 and later. `cudaenv init` sets _CUDAENV_BINARY before this, and the
-# binary's answers set the _CUDAENV_ variables that say what to watch.
+# The prompt hook for bash 4.2 and later. `cudaenv init` sets _CUDAENV_BINARY before this.
+#
+# At each prompt it describes what it watches in two strings: _cudaenv_files for the pin and the
+# settings, and _cudaenv_now for the rest. It runs the binary only when they change.
 
-# bash copies a function at each call, so those that run at every prompt are kept short.
-_CUDAENV_FILES=() _CUDAENV_CLUES=() _CUDAENV_PATHS=() _CUDAENV_VIEW_INPUTS=() _CUDAENV_MARKERS=() _CUDAENV_KNOWN='' _CUDAENV_COMPILED=''
-_CUDAENV_VIEW='' _CUDAENV_LINK='' _CUDAENV_LINK_TARGET='' _CUDAENV_RETRY='' _CUDAENV_SEEN=-
-_CUDAENV_PENDING='' _CUDAENV_FAILED='' _CUDAENV_RUNTIME='' _CUDAENV_RUNTIME_FILE=''
-_CUDAENV_PAST=${_CUDAENV_PAST-} _CUDAENV_LISTS=$PATH:${LD_LIBRARY_PATH-} _CUDAENV_PWD=${PWD-} _CUDAENV_UNWINDS=''
+_CUDAENV_VARIABLES=() _CUDAENV_MARKERS=() _CUDAENV_KNOWN='' _CUDAENV_RETRY='' _CUDAENV_SEEN=-
+_CUDAENV_PENDING='' _CUDAENV_FAILED='' _CUDAENV_PWD=${PWD-} _CUDAENV_UNWINDS=''
+_CUDAENV_PAST=${_CUDAENV_PAST-} _CUDAENV_LISTS=$PATH:${LD_LIBRARY_PATH-}
 
-# Appends a file's content to _cudaenv_now. Files in /proc, which can block, have no size.
+# Asks the binary if anything has changed, or in any case when given an occasion. Keeps $?.
+# bash copies a function at each call, so what a usual prompt does not need is left to others.
+function _cudaenv_hook {
+    # shellcheck disable=SC2319 # It is the status of the user's command.
+    local _cudaenv_status=$? _cudaenv_pin=${PWD-}/.cudaversion _cudaenv_files='' _cudaenv_now='' REPLY=''
+    [[ -f $_cudaenv_pin && -s $_cudaenv_pin && -r $_cudaenv_pin ]] || _cudaenv_find_pin &&
+        read -r -d '' -n 66000 <"$_cudaenv_pin" && _cudaenv_read_past_nuls <"$_cudaenv_pin"
+    _cudaenv_files+=$_cudaenv_pin/$REPLY/
+    _cudaenv_look
+    [ "${1-}$_cudaenv_files$_cudaenv_now${PWD-}$_CUDAENV_UNWINDS${PROMPT_COMMAND-}${BASH_ALIASES[cd]-}" = \
+        "$_CUDAENV_SEEN$_CUDAENV_PWD$_CUDAENV_OTHERS" ] || _cudaenv_react "${1-}"
+    return "$_cudaenv_status"
+}
+
+function _cudaenv_react {
+    local _cudaenv_each
+    { [ "$1$_cudaenv_files$_cudaenv_now" = "$_CUDAENV_SEEN" ] && _cudaenv_stays_alike; } || _cudaenv_ask "${1:-change}"
+    [[ ${FUNCNAME[2]-starship_precmd} != starship_precmd ]] || _cudaenv_join_others
+}
+
+# Each answer replaces this with a function that looks at all but the pin, through those below.
+function _cudaenv_look { :; }
+
+# Sets _cudaenv_pin to the nearest pin, and returns whether that can be read.
+function _cudaenv_find_pin {
+    local directory=${PWD-}
+    until [[ -e $directory/.cudaversion || -L $directory/.cudaversion ||
+        -e $directory/.cuda-version || -L $directory/.cuda-version ]]; do
+        [[ $directory == */* ]] || break
+        directory=${directory%/*}
+    done
+    _cudaenv_pin=$directory/.cudaversion
+    [[ -e $_cudaenv_pin || -L $_cudaenv_pin ]] || _cudaenv_pin=$directory/.cuda-version
+    [[ -f $_cudaenv_pin && -s $_cudaenv_pin && -r $_cudaenv_pin ]]
+}
+
+# Files in /proc, which can block, have no size.
 function _cudaenv_read {
+    REPLY=''
     [[ -f $1 && -s $1 && -r $1 ]] && read -r -d '' -n 66000 <"$1" && _cudaenv_read_past_nuls <"$1"
-    _cudaenv_now+=$1/$REPLY/
+    _cudaenv_files+=$1/$REPLY/
 }
 
 # This tells UTF-16 files apart, and the budget ends the reading of a huge one.
 function _cudaenv_read_past_nuls {
     local budget=66000 empty=0
     while read -r -d '' -n "$budget"; do
-        _cudaenv_now+=$REPLY/
+        _cudaenv_files+=$REPLY/
         empty=$((${#REPLY} ? 0 : empty + 1))
         ((budget -= ${#REPLY} + 6, budget > 0 && empty < 3)) || break
     done
 }
 
-function _cudaenv_look_at_variables { :; }
-
-# One expansion of them all takes a tenth of the time of a loop.
-function _cudaenv_compile {
-    local code
-    # shellcheck disable=SC2016
-    printf -v code '${%s-%%}/' "${_CUDAENV_VARIABLES[@]}"
-    eval "function _cudaenv_look_at_variables { _cudaenv_now+=$code; }"
-    _CUDAENV_COMPILED=$_CUDAENV_KNOWN
+function _cudaenv_read_clue {
+    local _cudaenv_files=''
+    _cudaenv_read "$1"
+    _cudaenv_now+=$_cudaenv_files
 }
 
-function _cudaenv_look_at_files {
-    _cudaenv_each=${PWD-}
-    until [[ -e $_cudaenv_each/.cudaversion || -L $_cudaenv_each/.cudaversion ]] &&
-        _cudaenv_read "$_cudaenv_each/.cudaversion"; do
-        [[ -e $_cudaenv_each/.cuda-version || -L $_cudaenv_each/.cuda-version ]] &&
-            _cudaenv_read "$_cudaenv_each/.cuda-version" && break
-        [[ $_cudaenv_each == */* ]] || break
-        _cudaenv_each=${_cudaenv_each%/*}
-    done
-    for _cudaenv_each in "${_CUDAENV_FILES[@]-}"; do
-        [[ ! -s $_cudaenv_each ]] || _cudaenv_read "$_cudaenv_each"
-    done
+# Under `set -u`, this stands in for one expansion of them all, which takes a tenth of the time.
+function _cudaenv_look_at_variables {
+    local _cudaenv_each
+    for _cudaenv_each in "${_CUDAENV_VARIABLES[@]}"; do _cudaenv_now+=${!_cudaenv_each-}/; done
 }
 
-function _cudaenv_look_at_the_rest {
-    _cudaenv_look_at_variables
-    for _cudaenv_each in "${_CUDAENV_PATHS[@]-}"; do
-        [[ -e $_cudaenv_each ]] || _cudaenv_now+=-$_cudaenv_each
-    done
-    [[ $_CUDAENV_RUNTIME -ef $_CUDAENV_RUNTIME_FILE ]] || _cudaenv_now+=upgraded
-    [[ ! ${_CUDAENV_CLUES-} ]] || _cudaenv_look_at_clues
-    [[ ! $_CUDAENV_VIEW$_CUDAENV_LINK ]] || _cudaenv_look_at_view_and_link
+# The view comes first, and then the directories that it is made from.
+function _cudaenv_look_at_view {
+    local input
+    for input; do [[ ! $input -nt $1 ]] || _cudaenv_now+=$input; done
 }
 
-function _cudaenv_look_at_clues {
-    for _cudaenv_each in "${_CUDAENV_CLUES[@]}"; do
-        [[ ! -s $_cudaenv_each ]] || _cudaenv_read "$_cudaenv_each"
-    done
-}
-
-function _cudaenv_look_at_view_and_link {
-    for _cudaenv_each in "${_CUDAENV_VIEW_INPUTS[@]-}"; do
-        [[ ! $_cudaenv_each -nt $_CUDAENV_VIEW ]] || _cudaenv_now+=$_cudaenv_each
-    done
-    [[ $_CUDAENV_LINK ]] || return 0
-    [[ $_CUDAENV_LINK -ef $_CUDAENV_LINK_TARGET ]] || _cudaenv_now+=relinked
-    shopt -q failglob || printf -v _cudaenv_now %s "$_cudaenv_now" "$_CUDAENV_LINK"*
+function _cudaenv_look_at_link {
+    [[ $1 -ef $2 ]] || _cudaenv_now+=relinked
+    shopt -q failglob || printf -v _cudaenv_now %s "$_cudaenv_now" "$1"*
 }
 
 # Whether a link or a marker, such as .venv, is in a directory above the first path but not the second.
@@ -91,34 +101,21 @@ function _cudaenv_stays_alike {
     ! _cudaenv_passes "${PWD-}" "$_CUDAENV_PWD" && ! _cudaenv_passes "$_CUDAENV_PWD" "${PWD-}" && _CUDAENV_PWD=${PWD-}
 }
 
-# Asks the binary if anything has changed, or in any case when given an occasion. Keeps $?.
-function _cudaenv_hook {
-    # shellcheck disable=SC2319 # It is the status of the user's command.
-    local _cudaenv_status=$? _cudaenv_now='' _cudaenv_files _cudaenv_each REPLY=''
-    _cudaenv_look_at_files
-    _cudaenv_files=$_cudaenv_now
-    [[ ${1-} ]] || _cudaenv_look_at_the_rest
-    { [ "${1-}$_cudaenv_now" = "$_CUDAENV_SEEN" ] && { [[ ${PWD-} == "$_CUDAENV_PWD" ]] || _cudaenv_stays_alike; }; } ||
-        _cudaenv_ask "${1:-change}"
-    [[ ${FUNCNAME[1]-starship_precmd} != starship_precmd ||
-        $_CUDAENV_UNWINDS${PROMPT_COMMAND-}${BASH_ALIASES[cd]-} == "$_CUDAENV_OTHERS" ]] || _cudaenv_join_others
-    return "$_cudaenv_status"
-}
-
 function _cudaenv_ask {
     _CUDAENV_SEEN=- # Unless this function gets to its end, the next prompt asks again.
     [[ ! $_CUDAENV_PENDING ]] || _cudaenv_finish
     # PATH may come back when a function returns, or after `PATH=x cd`.
-    local _cudaenv_unwinds=${FUNCNAME[3]-}
-    [[ ${PATH-}:${LD_LIBRARY_PATH-} == "$_CUDAENV_LISTS" ]] || _cudaenv_unwinds+=${FUNCNAME[2]-}
+    local _cudaenv_unwinds=${FUNCNAME[4]-}
+    [[ ${PATH-}:${LD_LIBRARY_PATH-} == "$_CUDAENV_LISTS" ]] || _cudaenv_unwinds+=${FUNCNAME[3]-}
     [[ $1 == started ]] || _cudaenv_run "$1" || return 0
     _CUDAENV_FAILED=${_CUDAENV_FAILED:+-$_cudaenv_files}
     _CUDAENV_UNWINDS+=$_cudaenv_unwinds _CUDAENV_LISTS=${PATH-}:${LD_LIBRARY_PATH-} _CUDAENV_PWD=${PWD-}
-    [[ $_CUDAENV_KNOWN == "$_CUDAENV_COMPILED" ]] || _cudaenv_compile
-    # Files count as they were before the run, so that an edit during it is not missed.
-    _cudaenv_now=$_cudaenv_files
-    _cudaenv_look_at_the_rest
-    _CUDAENV_SEEN=$_cudaenv_now
+    # Files count as they were before the run, so that an edit during it is not missed. If a path has
+    # come or gone since the binary looked, the next prompt asks again.
+    local _cudaenv_before=$_cudaenv_files
+    _cudaenv_now=''
+    _cudaenv_look
+    [[ ${_cudaenv_now::1} == '!' && ! $_CUDAENV_FAILED ]] || _CUDAENV_SEEN=$_cudaenv_before$_cudaenv_now
     [[ $- != *a* ]] || _cudaenv_unexport
 }
 
@@ -138,7 +135,7 @@ function _cudaenv_run {
         [[ ! $_CUDAENV_UNWINDS && ${PATH-}:${LD_LIBRARY_PATH-} == "$_CUDAENV_LISTS" ]] ||
             ! _cudaenv_is_restored || export _CUDAENV_RESTORED=1
         export PWD _CUDAENV_PAST _CUDAENV_KNOWN ${_OLD_VIRTUAL_PATH+_OLD_VIRTUAL_PATH}
-        exec "$_CUDAENV_BINARY" hook bash "$1" guarded
+        exec "$_CUDAENV_BINARY" hook bash "$1" guarded looking
     ); then
         _cudaenv_apply "$_cudaenv_code"
         return 0

@@ -4,66 +4,78 @@
 set -g _CUDAENV_SEEN -
 set -g _CUDAENV_PENDING
 set -g _CUDAENV_KNOWN
-set -g _CUDAENV_COMPILED
 
-function _cudaenv_read
-    test -f "$argv[1]" -a -s "$argv[1]" -a -r "$argv[1]"; or return 0
-    set -l budget 66000
-    set -l empty
-    while read -lz -n $budget chunk
-        set -a _CUDAENV_NOW "$chunk"
-        test -n "$chunk"; and set empty; or set -a empty 1
-        set budget (math $budget - 6 - (string length -- "$chunk"))
-        test $budget -gt 0; and not set -q empty[3]; or break
-    end <$argv[1]
+# What bash keeps in _cudaenv_files and _cudaenv_now is in _CUDAENV_TEXTS and _CUDAENV_NOW.
+function _cudaenv_hook --argument-names occasion
+    set -l pin $PWD/.cudaversion
+    test -e $pin; or _cudaenv_find_pin
+    set -g _CUDAENV_TEXTS
+    _cudaenv_read "$pin"
+    _cudaenv_look
+    test "$occasion$_CUDAENV_TEXTS$_CUDAENV_NOW$PWD" = "$_CUDAENV_SEEN$_CUDAENV_PWD"; and return
+    test "$occasion$_CUDAENV_TEXTS$_CUDAENV_NOW" = "$_CUDAENV_SEEN"; and _cudaenv_stays_alike; and return
+    _cudaenv_ask $occasion change
+    return 0
 end
 
-function _cudaenv_look_at_files
-    set -g _CUDAENV_NOW
+function _cudaenv_look
+end
+
+function _cudaenv_find_pin --no-scope-shadowing
+    set pin
     set -l directories /
     for part in (string split -n -- / $PWD)
         set -p directories $directories[1]$part/
     end
     for directory in $directories
         for file in $directory.cudaversion $directory.cuda-version
-            if test -e $file -o -L $file
-                set _CUDAENV_NOW $file
-                _cudaenv_read $file
-                break
-            end
+            test -e $file -o -L $file; and set pin $file; and return
         end
-        set -q _CUDAENV_NOW[1]; and break
-    end
-    for file in $_CUDAENV_FILES
-        set -a _CUDAENV_NOW /
-        _cudaenv_read $file
     end
 end
 
-function _cudaenv_look_at_variables
+function _cudaenv_read
+    set -a _CUDAENV_TEXTS "$argv"
+    test -f "$argv" -a -s "$argv" -a -r "$argv"; or return
+    begin
+        read -lz -n 66000 text
+        set -a _CUDAENV_TEXTS "$text"
+        read -lz -n 66000 text; or return
+    end <$argv
+    _cudaenv_read_past_nuls <$argv
 end
 
-function _cudaenv_compile
-    set -l values '"$'$_CUDAENV_VARIABLES'/"'
-    eval "function _cudaenv_look_at_variables; set -a _CUDAENV_NOW $values; end"
-    set -g _CUDAENV_COMPILED $_CUDAENV_KNOWN
+function _cudaenv_read_past_nuls
+    set -l budget 66000
+    set -l empty
+    while read -lz -n $budget chunk
+        set -a _CUDAENV_TEXTS "$chunk"
+        test -n "$chunk"; and set empty; or set -a empty 1
+        set budget (math $budget - 6 - (string length -- "$chunk"))
+        test $budget -gt 0; and not set -q empty[3]; or break
+    end
 end
 
-function _cudaenv_look_at_the_rest
-    _cudaenv_look_at_variables
-    for each in $_CUDAENV_PATHS
-        test -e $each; or set -a _CUDAENV_NOW no$each
-    end
-    for each in $_CUDAENV_CLUES
-        _cudaenv_read $each
-    end
-    if set -q _CUDAENV_VIEW_INPUTS[1]; and string match -qr '^(3\.[6-9]|[4-9])' $version
-        set -a _CUDAENV_NOW (path mtime $_CUDAENV_VIEW_INPUTS)
-    end
-    test -e "$_CUDAENV_RUNTIME"; and set -a _CUDAENV_NOW (builtin realpath $_CUDAENV_RUNTIME)
-    test -n "$_CUDAENV_LINK"; or return 0
-    set -a _CUDAENV_NOW $_CUDAENV_LINK*
-    test -e "$_CUDAENV_LINK"; and set -a _CUDAENV_NOW (builtin realpath $_CUDAENV_LINK)
+function _cudaenv_read_clue
+    set -l texts $_CUDAENV_TEXTS
+    set _CUDAENV_TEXTS
+    _cudaenv_read $argv
+    set -a _CUDAENV_NOW $_CUDAENV_TEXTS
+    set _CUDAENV_TEXTS $texts
+end
+
+function _cudaenv_look_at_view
+    string match -qr '^(3\.[6-9]|[4-9])' $version; and set -a _CUDAENV_NOW (path mtime $argv[2..-1])
+end
+
+# fish cannot test whether two paths are one file.
+function _cudaenv_look_behind
+    test -e $argv[1]; and set -a _CUDAENV_NOW (builtin realpath $argv[1])
+end
+
+function _cudaenv_look_at_link
+    set -a _CUDAENV_NOW $argv[1]*
+    _cudaenv_look_behind $argv[1]
 end
 
 function _cudaenv_passes --argument-names directory other
@@ -78,33 +90,20 @@ function _cudaenv_passes --argument-names directory other
 end
 
 function _cudaenv_stays_alike
-    test "$PWD" = "$_CUDAENV_PWD"; and return
     not _cudaenv_passes $PWD "$_CUDAENV_PWD"; and not _cudaenv_passes "$_CUDAENV_PWD" $PWD; or return
     set -g _CUDAENV_PWD $PWD
-end
-
-function _cudaenv_hook --argument-names occasion
-    _cudaenv_look_at_files
-    set -g _CUDAENV_PINS $_CUDAENV_NOW
-    test -n "$occasion"; or _cudaenv_look_at_the_rest
-    if test "$occasion$_CUDAENV_NOW" != "$_CUDAENV_SEEN"; or not _cudaenv_stays_alike
-        test -n "$occasion"; or set occasion change
-        _cudaenv_ask $occasion
-    end
-    return 0
 end
 
 function _cudaenv_ask --argument-names occasion
     set -g _CUDAENV_SEEN -
     set -q _CUDAENV_PENDING[1]; and _cudaenv_finish
     test $occasion = started; or _cudaenv_run $occasion; or return
-    test -z "$_CUDAENV_FAILED"; or set -g _CUDAENV_FAILED "-$_CUDAENV_PINS"
+    test -z "$_CUDAENV_FAILED"; or set -g _CUDAENV_FAILED "-$_CUDAENV_TEXTS"
     set -g _CUDAENV_LISTS "$PATH:$LD_LIBRARY_PATH"
     set -g _CUDAENV_PWD $PWD
-    test "$_CUDAENV_KNOWN" = "$_CUDAENV_COMPILED"; or _cudaenv_compile
-    set _CUDAENV_NOW $_CUDAENV_PINS
-    _cudaenv_look_at_the_rest
-    set -g _CUDAENV_SEEN $_CUDAENV_NOW
+    set -l before "$_CUDAENV_TEXTS"
+    _cudaenv_look
+    test "-$_CUDAENV_NOW[1]" = '-!' -a -z "$_CUDAENV_FAILED"; or set -g _CUDAENV_SEEN "$before$_CUDAENV_NOW"
 end
 
 function _cudaenv_run --argument-names occasion
@@ -116,7 +115,7 @@ function _cudaenv_run --argument-names occasion
     test -z "$_CUDAENV_FAILED"; or set errors -
     if not test -x $_CUDAENV_BINARY
         _cudaenv_fail "$_CUDAENV_BINARY is gone" 'put it back, or open a new terminal'
-    else if set -l code ($_CUDAENV_BINARY hook fish $occasion guarded 2>&$errors)
+    else if set -l code ($_CUDAENV_BINARY hook fish $occasion guarded looking 2>&$errors)
         _cudaenv_apply $code
         return 0
     else
@@ -139,9 +138,9 @@ function _cudaenv_has_copy
 end
 
 function _cudaenv_fail
-    test "$_CUDAENV_FAILED" = "-$_CUDAENV_PINS"
+    test "$_CUDAENV_FAILED" = "-$_CUDAENV_TEXTS"
     or _cudaenv_say "cudaenv: warning: the toolkit was not switched, because $argv[1]"\n"  $argv[2]"\n
-    set -g _CUDAENV_FAILED "-$_CUDAENV_PINS"
+    set -g _CUDAENV_FAILED "-$_CUDAENV_TEXTS"
     set -g _CUDAENV_RETRY 1
 end
 

@@ -1,62 +1,61 @@
 # The prompt hook for zsh. It mirrors hook.bash, which has the reasons.
 
-typeset -ga _CUDAENV_FILES _CUDAENV_CLUES _CUDAENV_PATHS _CUDAENV_VARIABLES _CUDAENV_VIEW_INPUTS _CUDAENV_MARKERS
-typeset -ga precmd_functions chpwd_functions
-typeset -g _CUDAENV_LINK= _CUDAENV_LINK_TARGET= _CUDAENV_RETRY= _CUDAENV_SEEN=-
-typeset -g _CUDAENV_KNOWN= _CUDAENV_COMPILED= _CUDAENV_FAILED= _CUDAENV_RUNTIME= _CUDAENV_RUNTIME_FILE=
+typeset -ga _CUDAENV_VARIABLES _CUDAENV_MARKERS precmd_functions chpwd_functions
+typeset -g _CUDAENV_KNOWN= _CUDAENV_RETRY= _CUDAENV_SEEN=- _CUDAENV_FAILED=
 typeset -g _CUDAENV_PAST=${_CUDAENV_PAST-} _CUDAENV_LISTS=$PATH:${LD_LIBRARY_PATH-} _CUDAENV_PWD=$PWD _CUDAENV_UNWINDS=
 export PATH
 zmodload -F zsh/system b:sysread
 
-function _cudaenv_read {
-    [[ -f $1 && -s $1 && -r $1 ]] || return 0
-    local content
-    sysread -s 66000 content <$1
-    _cudaenv_now+=$content/
+function _cudaenv_hook {
+    emulate -L zsh
+    setopt no_all_export no_err_exit no_err_return no_warn_create_global
+    local _cudaenv_pin=$PWD/.cudaversion _cudaenv_files _cudaenv_now
+    [[ -f $_cudaenv_pin && -s $_cudaenv_pin && -r $_cudaenv_pin ]] || _cudaenv_find_pin &&
+        sysread -s 66000 _cudaenv_files <$_cudaenv_pin
+    _cudaenv_files+=/$_cudaenv_pin/
+    _cudaenv_look
+    [[ $1$_cudaenv_files$_cudaenv_now$PWD$_CUDAENV_UNWINDS == "$_CUDAENV_SEEN$_CUDAENV_PWD" ]] || _cudaenv_react $1
 }
 
-function _cudaenv_look_at_files {
-    local directory=$PWD file
-    while :; do
-        for file in $directory/.cudaversion $directory/.cuda-version; do
-            if [[ -e $file || -L $file ]]; then
-                _cudaenv_now+=$file/
-                _cudaenv_read $file
-                break 2
-            fi
-        done
-        [[ $directory == */* ]] || break
+function _cudaenv_react {
+    [[ $1$_cudaenv_files$_cudaenv_now == "$_CUDAENV_SEEN" ]] && _cudaenv_stays_alike || _cudaenv_ask ${1:-change}
+    [[ -n $funcstack[3] ]] || _CUDAENV_UNWINDS=
+}
+
+function _cudaenv_look { }
+
+function _cudaenv_find_pin {
+    local directory=$PWD
+    until [[ -e $directory/.cudaversion || -L $directory/.cudaversion ||
+        -e $directory/.cuda-version || -L $directory/.cuda-version || $directory != */* ]]; do
         directory=${directory%/*}
     done
-    for file in $_CUDAENV_FILES; do
-        _cudaenv_now+=/
-        _cudaenv_read $file
-    done
+    _cudaenv_pin=$directory/.cudaversion
+    [[ -e $_cudaenv_pin || -L $_cudaenv_pin ]] || _cudaenv_pin=$directory/.cuda-version
+    [[ -f $_cudaenv_pin && -s $_cudaenv_pin && -r $_cudaenv_pin ]]
 }
 
-function _cudaenv_look_at_variables { }
-
-function _cudaenv_compile {
-    local name code
-    for name in $_CUDAENV_VARIABLES; do code+='${'$name'-%}/'; done
-    eval "function _cudaenv_look_at_variables { _cudaenv_now+=$code }"
-    _CUDAENV_COMPILED=$_CUDAENV_KNOWN
+function _cudaenv_read {
+    local content
+    [[ -f $1 && -s $1 && -r $1 ]] && sysread -s 66000 content <$1
+    _cudaenv_files+=$content/
 }
 
-function _cudaenv_look_at_the_rest {
-    local each
-    _cudaenv_look_at_variables
-    for each in $_CUDAENV_PATHS; do
-        [[ -e $each ]] || _cudaenv_now+=-$each
-    done
-    for each in $_CUDAENV_CLUES; do _cudaenv_read $each; done
-    for each in $_CUDAENV_VIEW_INPUTS; do
-        [[ ! $each -nt $_CUDAENV_VIEW ]] || _cudaenv_now+=$each
-    done
-    [[ $_CUDAENV_RUNTIME -ef $_CUDAENV_RUNTIME_FILE ]] || _cudaenv_now+=upgraded
-    [[ -n $_CUDAENV_LINK ]] || return 0
-    for each in $_CUDAENV_LINK*(N); do _cudaenv_now+=$each; done
-    [[ $_CUDAENV_LINK -ef $_CUDAENV_LINK_TARGET ]] || _cudaenv_now+=relinked
+function _cudaenv_read_clue {
+    local _cudaenv_files
+    _cudaenv_read $1
+    _cudaenv_now+=$_cudaenv_files
+}
+
+function _cudaenv_look_at_view {
+    local input
+    for input; do [[ ! $input -nt $1 ]] || _cudaenv_now+=$input; done
+}
+
+function _cudaenv_look_at_link {
+    local beside=($1*(N))
+    _cudaenv_now+=$beside
+    [[ $1 -ef $2 ]] || _cudaenv_now+=relinked
 }
 
 function _cudaenv_passes {
@@ -75,32 +74,19 @@ function _cudaenv_stays_alike {
     ! _cudaenv_passes $PWD $_CUDAENV_PWD && ! _cudaenv_passes $_CUDAENV_PWD $PWD && _CUDAENV_PWD=$PWD
 }
 
-function _cudaenv_hook {
-    emulate -L zsh
-    setopt no_all_export no_err_exit no_err_return no_warn_create_global
-    local _cudaenv_now= _cudaenv_files
-    _cudaenv_look_at_files
-    _cudaenv_files=$_cudaenv_now
-    [[ -n $1 ]] || _cudaenv_look_at_the_rest
-    [[ $1$_cudaenv_now == "$_CUDAENV_SEEN" ]] && { [[ $PWD == "$_CUDAENV_PWD" ]] || _cudaenv_stays_alike } ||
-        _cudaenv_ask ${1:-change}
-    [[ -n $funcstack[2] ]] || _CUDAENV_UNWINDS=
-    return 0
-}
-
 function _cudaenv_ask {
     _CUDAENV_SEEN=-
-    local _cudaenv_unwinds=$funcstack[4]
-    [[ $PATH:${LD_LIBRARY_PATH-} == "$_CUDAENV_LISTS" ]] || _cudaenv_unwinds+=$funcstack[3]
+    local _cudaenv_unwinds=$funcstack[5]
+    [[ $PATH:${LD_LIBRARY_PATH-} == "$_CUDAENV_LISTS" ]] || _cudaenv_unwinds+=$funcstack[4]
     [[ $1 == started ]] || _cudaenv_run $1 || return 0
     _CUDAENV_FAILED=${_CUDAENV_FAILED:+-$_cudaenv_files}
     _CUDAENV_UNWINDS+=$_cudaenv_unwinds _CUDAENV_LISTS=$PATH:${LD_LIBRARY_PATH-} _CUDAENV_PWD=$PWD
-    [[ $_CUDAENV_KNOWN == "$_CUDAENV_COMPILED" ]] || _cudaenv_compile
-    _cudaenv_now=$_cudaenv_files
-    _cudaenv_look_at_the_rest
+    local _cudaenv_before=$_cudaenv_files
+    _cudaenv_now=
+    _cudaenv_look
     # A function's local variable hides the exported one, perhaps behind the same value.
     [[ -z $_cudaenv_unwinds || -z ${${(k)parameters[(R)*local*]}:*_CUDAENV_VARIABLES} ]] || return 0
-    _CUDAENV_SEEN=$_cudaenv_now
+    [[ $_cudaenv_now == '!'* && -z $_CUDAENV_FAILED ]] || _CUDAENV_SEEN=$_cudaenv_before$_cudaenv_now
 }
 
 function _cudaenv_run {
@@ -111,7 +97,7 @@ function _cudaenv_run {
         [[ -z $_CUDAENV_FAILED ]] || exec 2>/dev/null
         [[ -z $_CUDAENV_UNWINDS ]] && ! _cudaenv_has_copy || export _CUDAENV_RESTORED=1
         export PWD _CUDAENV_PAST _CUDAENV_KNOWN ${_OLD_VIRTUAL_PATH+_OLD_VIRTUAL_PATH}
-        exec $_CUDAENV_BINARY hook zsh $1 guarded
+        exec $_CUDAENV_BINARY hook zsh $1 guarded looking
     ); then
         _cudaenv_apply $_cudaenv_code
         return 0

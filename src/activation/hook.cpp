@@ -131,6 +131,22 @@ void add_watches(HookAnswer& answer, Session& session, const Activation& activat
     answer.paths.push_back(answer.link);
 }
 
+Strings absent_among_watches(const HookAnswer& answer, const Machine& machine) {
+    const auto status_of = [&](const std::string& path) {
+        return file_status(is_absolute_text(path) ? path : machine.working_directory / path);
+    };
+    Strings absent;
+    for (const Strings* files : {&answer.files, &answer.clues}) {
+        std::ranges::copy_if(*files, std::back_inserter(absent), [&](const std::string& file) {
+            return status_of(file).value_or(FileStatus{}).size == 0;
+        });
+    }
+    std::ranges::remove_copy_if(
+        answer.paths, std::back_inserter(absent),
+        [&](const std::string& path) { return status_of(path).has_value(); });
+    return absent;
+}
+
 std::vector<HookAnswer::Change> changes_between(const Variables& live, const Variables& wanted) {
     Strings names = managed_variables();
     append(names, std::max(state_variables(live), state_variables(wanted)));
@@ -177,6 +193,7 @@ HookStep next_step(Session& session, Occasion occasion) {
     step.answer.past = encode_past(past);
     step.answer.variables = watched_variables(activation.stack);
     add_watches(step.answer, session, activation);
+    step.answer.absent = absent_among_watches(step.answer, session.machine());
     return step;
 }
 

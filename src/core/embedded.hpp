@@ -4,7 +4,7 @@
 
 namespace cudaenv {
 
-/// A file of the source tree that the build put into the binary, such as "shell/hook.bash".
+/// A file of the source tree that the build put into the binary, such as "data/variables.tsv".
 std::string_view embedded_file(std::string_view name);
 
 /// The names of those files that start with `prefix`.

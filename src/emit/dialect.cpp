@@ -11,19 +11,57 @@ std::string words_in(const Dialect& dialect, Strings texts, std::string_view sep
     return join(texts, separator);
 }
 
+std::string list_in(const Dialect& dialect, std::string_view name, const Strings& values) {
+    return fmt::format(fmt::runtime(dialect.list_pattern), name,
+                       words_in(dialect, values, dialect.separator));
+}
+
+/// The lists that seldom change, and `more` of that kind. It is empty if the hook has them.
+std::string steady_lists(const Dialect& dialect, const HookAnswer& answer, std::string_view more) {
+    const std::string code = list_in(dialect, "_CUDAENV_VARIABLES", answer.variables) +
+                             std::string(more) +
+                             list_in(dialect, "_CUDAENV_MARKERS", answer.markers);
+    const std::string hash = stable_hash(code);
+    return hash != answer.known ? code + dialect.set_private(known_variable, hash) : "";
+}
+
+std::string watch_function(const Dialect& dialect, const HookAnswer& answer) {
+    Look look;
+    for (const std::string& name : answer.variables) {
+        look.values += "$" + name + "/";
+    }
+    for (const std::string& path : answer.paths) {
+        look.facts.push_back((is_one_of(path, answer.absent) ? "! -e " : "-e ") +
+                             dialect.word(path));
+    }
+    const auto watch_contents = [&](const Strings& files, const char* reader) {
+        for (const std::string& file : files) {
+            if (is_one_of(file, answer.absent)) {
+                look.facts.push_back("! -s " + dialect.word(file));
+            } else {
+                look.calls += dialect.call({reader, file});
+            }
+        }
+    };
+    watch_contents(answer.files, "_cudaenv_read");
+    watch_contents(answer.clues, "_cudaenv_read_clue");
+    if (!answer.view.empty()) {
+        Strings words{"_cudaenv_look_at_view", answer.view};
+        append(words, answer.view_inputs);
+        look.calls += dialect.call(words);
+    }
+    if (!answer.link.empty()) {
+        look.calls += dialect.call({"_cudaenv_look_at_link", answer.link, answer.link_target});
+    }
+    return steady_lists(dialect, answer, "") + dialect.look(answer, look);
+}
+
 /// Sets the variables that a hook goes through at each prompt.
 std::string watch_lists(const Dialect& dialect, const HookAnswer& answer) {
     const auto set_list = [&](std::string_view name, const Strings& values) {
-        return fmt::format(fmt::runtime(dialect.list_pattern), name,
-                           words_in(dialect, values, dialect.separator));
+        return list_in(dialect, name, values);
     };
-    const std::string steady = set_list("_CUDAENV_VARIABLES", answer.variables) +
-                               set_list("_CUDAENV_FILES", answer.files) +
-                               set_list("_CUDAENV_MARKERS", answer.markers);
-    std::string code;
-    if (const std::string hash = stable_hash(steady); hash != answer.known) {
-        code += steady + dialect.set_private(known_variable, hash);
-    }
+    std::string code = steady_lists(dialect, answer, set_list("_CUDAENV_FILES", answer.files));
     code += set_list("_CUDAENV_CLUES", answer.clues);
     code += set_list("_CUDAENV_PATHS", answer.paths);
 
@@ -92,7 +130,10 @@ std::string Dialect::render(const HookAnswer& answer) const {
     if (answer.is_guarded && !names.empty()) {
         code = fmt::format(fmt::runtime(guard_pattern), join(names, " "), code);
     }
-    return block(code + (watches != nullptr ? watches(answer) : watch_lists(*this, answer)));
+    code += watches != nullptr                       ? watches(answer)
+            : answer.defines_look && look != nullptr ? watch_function(*this, answer)
+                                                     : watch_lists(*this, answer);
+    return block(code);
 }
 
 } // namespace cudaenv

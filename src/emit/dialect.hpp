@@ -5,6 +5,17 @@
 
 namespace cudaenv {
 
+/// The parts of `_cudaenv_look`, the function that a hook runs at each prompt. Code that is spelled
+/// out takes half the time of loops over lists.
+struct Look {
+    /// "$A/$B/", for the variables.
+    std::string values;
+    /// Conditions for `test`, such as "! -e /a/path". They all hold now.
+    Strings facts;
+    /// Calls of the hook's functions, for what is more than a fact.
+    std::string calls;
+};
+
 /// How one family of shells spells things. The patterns are for fmt, and give whole statements.
 struct Dialect {
     /// Quotes any text as one word.
@@ -40,6 +51,8 @@ struct Dialect {
     std::string (*message)(const std::string& text) = nullptr;
     /// Code that says what to watch, where the hook cannot loop over lists.
     std::string (*watches)(const HookAnswer& answer) = nullptr;
+    /// Defines `_cudaenv_look`. Where a fact fails, that starts its description with "!".
+    std::string (*look)(const HookAnswer& answer, const Look& parts) = nullptr;
 
     std::string call(const Strings& words) const;
     std::string assign(std::string_view name, const std::optional<std::string>& value) const;

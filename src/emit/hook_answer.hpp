@@ -20,6 +20,8 @@ struct HookAnswer {
     /// Whether the hook can check first that every change is possible. That of release 0.1.0
     /// cannot.
     bool is_guarded = false;
+    /// Whether the hook takes what to watch as a function, `_cudaenv_look`, and not as lists.
+    bool defines_look = false;
     /// The records of the last few plans, for the shell to show to the next run.
     std::string past;
     /// Text for the user, with warnings that have not been shown before.
@@ -40,6 +42,8 @@ struct HookAnswer {
     Strings clues;
     /// Paths whose existence matters.
     Strings paths;
+    /// Those among the files and clues that are absent or empty now, and the absent paths.
+    Strings absent;
     /// Names that matter in any directory that a `cd` enters or leaves. A link on the way always
     /// does.
     Strings markers;

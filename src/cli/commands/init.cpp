@@ -2,16 +2,24 @@
 #include "cli/common.hpp"
 #include "core/embedded.hpp"
 #include "emit/shell.hpp"
+#include "platform/file_memory.hpp"
 #include "platform/process.hpp"
 
 namespace cudaenv {
 namespace {
 
+/// What a hook can do that the first release's cannot. It says so in the words of its call.
+struct HookAbilities {
+    bool is_guarded = true;
+    bool takes_look = true;
+};
+
 std::string step_code(Session& session, const Dialect& dialect, Occasion occasion,
-                      bool is_guarded) {
+                      HookAbilities hook) {
     HookStep step = next_step(session, occasion);
-    step.answer.is_guarded = is_guarded;
-    if (is_guarded && occasion == Occasion::change) {
+    step.answer.is_guarded = hook.is_guarded;
+    step.answer.defines_look = hook.takes_look;
+    if (hook.is_guarded && occasion == Occasion::change) {
         step.answer.known = value_of(session.live(), known_variable);
     }
     for (const Problem& warning : step.warnings) {
@@ -59,17 +67,10 @@ std::string first_step(const Machine& machine, const Variables& variables, const
                        dialect.call({"_cudaenv_apply", step()}) + "_cudaenv_hook started\n", ask);
 }
 
-/// A shell's hook and completion, without the comments, which the shell would scan at every start.
+/// A shell's hook and completion, which the build has stripped of comments and indents.
 std::string source_of(const Shell& shell) {
-    std::string code;
-    for (const std::string_view file : {shell.hook_file, shell.completion_file}) {
-        for (const std::string& line : split(embedded_file(file), '\n')) {
-            if (const std::string_view text = trim(line); !text.empty() && !text.starts_with('#')) {
-                code.append(text).append("\n");
-            }
-        }
-    }
-    return code;
+    return fmt::format("{}{}", embedded_file(fmt::format("stripped/{}", shell.hook_file)),
+                       embedded_file(fmt::format("stripped/{}", shell.completion_file)));
 }
 
 /// The hook of `shell` and then `start`. Unless `is_certain`, it serves both bash and zsh.
@@ -125,9 +126,10 @@ int run_init(const Machine& machine, const Variables& variables, const Arguments
             init_code(shell, is_certain, first_step(machine, variables, dialect, above, step)));
     };
     const auto step = [&] {
+        const FileMemory memory(machine, variables);
         Session session(machine, variables);
         session.start_shell(initial_variables(above.front().pid));
-        return step_code(session, dialect, Occasion::start, true);
+        return step_code(session, dialect, Occasion::start, {});
     };
     print_within(
         is_redirected_to_file(Stream::output) ? std::chrono::seconds(0) : time_limit(variables),
@@ -138,18 +140,19 @@ int run_init(const Machine& machine, const Variables& variables, const Arguments
 
 int run_hook(const Machine& machine, const Variables& variables, const Strings& words) {
     const Dialect& dialect = *find_shell(words.empty() ? "" : words.front()).dialect;
-    const bool is_guarded = is_one_of("guarded", words);
+    const HookAbilities hook{is_one_of("guarded", words), is_one_of("looking", words)};
     const int shell = parent_process();
     const auto step = [&] {
+        const FileMemory memory(machine, variables);
         Session session(machine, variables);
         const bool starts = is_one_of("start", words) || !session.state().startup;
         if (starts) {
             session.start_shell(initial_variables(shell));
         }
-        return step_code(session, dialect, starts ? Occasion::start : Occasion::change, is_guarded);
+        return step_code(session, dialect, starts ? Occasion::start : Occasion::change, hook);
     };
     print_within(time_limit(variables), step,
-                 [&] { return late_code(variables, dialect, is_guarded); });
+                 [&] { return late_code(variables, dialect, hook.is_guarded); });
     return exit_done;
 }
 

@@ -14,6 +14,14 @@ std::string fish_word(std::string_view text) {
     return word + "'";
 }
 
+std::string fish_look(const HookAnswer& answer, const Look& parts) {
+    return fmt::format(
+        "function _cudaenv_look\nset -g _CUDAENV_NOW \"{}\"\ntest {}; or set -p _CUDAENV_NOW "
+        "'!'\n{}{}end\n",
+        parts.values, parts.facts.empty() ? "-e /" : join(parts.facts, " -a "), parts.calls,
+        answer.runtime.empty() ? "" : "_cudaenv_look_behind " + fish_word(answer.runtime) + "\n");
+}
+
 } // namespace
 
 // fish itself splits a value at ':' where the variable's name ends in PATH.
@@ -26,6 +34,7 @@ const Dialect fish_dialect{
     .block_pattern = "begin\n{}end\n",
     .if_unchanged_pattern =
         "if contains $fish_pid {}; and test \"$PWD:$PATH\" = {}\n{}else\n{}end\n",
+    .look = fish_look,
 };
 
 const Shell fish_shell{

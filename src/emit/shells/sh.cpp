@@ -2,6 +2,21 @@
 
 namespace cudaenv {
 
+namespace {
+
+std::string posix_look(const HookAnswer& answer, const Look& parts) {
+    Strings facts = parts.facts;
+    if (!answer.runtime.empty()) {
+        facts.push_back(posix_word(answer.runtime) + " -ef " + posix_word(answer.runtime_file));
+    }
+    return fmt::format("function _cudaenv_look {{\n[[ {} ]] || _cudaenv_now='!'\n"
+                       "if [[ -o nounset ]]; then _cudaenv_look_at_variables; "
+                       "else _cudaenv_now+={}; fi\n{}}}\n",
+                       facts.empty() ? "-e /" : join(facts, " && "), parts.values, parts.calls);
+}
+
+} // namespace
+
 const Dialect posix_dialect{
     .word = posix_word,
     .export_pattern = "export {}={}\n",
@@ -14,6 +29,7 @@ const Dialect posix_dialect{
     .if_unchanged_pattern =
         "if [[ ' {} ' == *\" $$ \"* && \"${{PWD-}}:${{PATH-}}${{_OLD_VIRTUAL_PATH-}}\" == {} ]]; "
         "then\n{}else\n{}fi\n",
+    .look = posix_look,
 };
 
 constexpr Format sh_format{"sh", "sh, bash and zsh",
