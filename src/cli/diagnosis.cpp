@@ -2,7 +2,7 @@
 
 #include "cli/console.hpp"
 #include "doctor/checks/checks.hpp"
-#include "doctor/fixes.hpp"
+#include "doctor/fix_lines.hpp"
 #include "doctor/probes/probes.hpp"
 
 namespace cudaenv {

@@ -8,6 +8,7 @@
 #include "find/libraries.hpp"
 #include "find/msvc.hpp"
 #include "machine/hardware.hpp"
+#include "project/decision.hpp"
 #include "project/evidence.hpp"
 #include "project/installed_frameworks.hpp"
 
@@ -145,5 +146,11 @@ struct Facts {
     /// What each probe that failed said.
     Strings failed_probes;
 };
+
+/// Whether this is a container or a pod, whose driver is that of its host.
+bool is_contained(const Facts& facts);
+
+Demands demands_of(const Facts& facts);
+Decision decide(const Facts& facts);
 
 } // namespace cudaenv

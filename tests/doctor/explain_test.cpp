@@ -1,6 +1,6 @@
 #include "compat/table.hpp"
 #include "doctor/explain/explain.hpp"
-#include "doctor/fixes.hpp"
+#include "doctor/fix_lines.hpp"
 #include "support/workstation.hpp"
 
 using namespace cudaenv;

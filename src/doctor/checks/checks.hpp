@@ -1,10 +1,8 @@
 #pragma once
 
-#include "compat/recommend.hpp"
 #include "doctor/facts.hpp"
 #include "doctor/finding.hpp"
-#include "doctor/fixes.hpp"
-#include "project/decision.hpp"
+#include "doctor/fixes/fixes.hpp"
 
 namespace cudaenv {
 
@@ -37,10 +35,5 @@ std::vector<Check> framework_checks();
 std::vector<Check> package_checks();
 std::vector<Check> project_checks();
 std::vector<Check> windows_checks();
-
-// What several checks share.
-
-Demands demands_of(const Facts& facts);
-Decision decide(const Facts& facts);
 
 } // namespace cudaenv

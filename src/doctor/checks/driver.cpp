@@ -1,7 +1,6 @@
 #include "doctor/checks/checks.hpp"
 
 #include "compat/driver_packages.hpp"
-#include "doctor/driver_fixes.hpp"
 
 namespace cudaenv {
 namespace {

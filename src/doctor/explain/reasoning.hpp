@@ -1,8 +1,7 @@
 #pragma once
 
-#include "doctor/driver_fixes.hpp"
 #include "doctor/explain/explain.hpp"
-#include "doctor/fixes.hpp"
+#include "doctor/fixes/fixes.hpp"
 
 namespace cudaenv {
 

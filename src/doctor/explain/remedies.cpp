@@ -1,7 +1,6 @@
 #include "doctor/explain/reasoning.hpp"
 
 #include "compat/compilers.hpp"
-#include "doctor/checks/checks.hpp"
 #include "find/layouts/layout.hpp"
 #include "platform/files.hpp"
 #include "resolve/compiler_choice.hpp"

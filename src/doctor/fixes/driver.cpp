@@ -1,14 +1,9 @@
-#include "doctor/driver_fixes.hpp"
+#include "doctor/fixes/fixes.hpp"
 
 #include "compat/architectures.hpp"
 #include "compat/driver_packages.hpp"
-#include "doctor/fixes.hpp"
 
 namespace cudaenv {
-
-bool is_contained(const Facts& facts) {
-    return facts.system.is_container || is_pod(facts.environment.variables);
-}
 
 DriverBranches branches_for_cards(const HardwareFacts& hardware) {
     std::vector<Version> capabilities = hardware.card_capabilities;

@@ -1,8 +1,12 @@
-#include "doctor/checks/checks.hpp"
+#include "doctor/facts.hpp"
 
 #include "find/catalog.hpp"
 
 namespace cudaenv {
+
+bool is_contained(const Facts& facts) {
+    return facts.system.is_container || is_pod(facts.environment.variables);
+}
 
 Demands demands_of(const Facts& facts) {
     Demands demands = demands_of(facts.system, facts.hardware);

@@ -6,10 +6,32 @@ namespace cudaenv {
 
 // The commands that doctor and explain print as fixes. Each has this machine's numbers in it.
 
+// shell.cpp
+
 /// The command that sets a variable, or unsets it, in this system's usual shell.
 std::string set_command(const Facts& facts, const std::string& name,
                         const std::optional<std::string>& value);
+
 std::string init_command_line(const Facts& facts);
+
+/// The command for this distribution.
+std::string by_packages(const Facts& facts, std::string apt, std::string dnf, std::string pacman);
+
+/// The command that sets TORCH_CUDA_ARCH_LIST or CUDAARCHS to this machine's GPUs, or else to the
+/// usual ones.
+std::string architectures_command(const Facts& facts,
+                                  const std::string& variable = "TORCH_CUDA_ARCH_LIST");
+
+/// The command that puts a directory in front of a list, or takes entries out of it.
+std::string prepend_command(const Facts& facts, const std::string& list, const fs::path& directory);
+
+std::string prepend_command(const Facts& facts, const std::string& list, const Paths& directories);
+
+std::string without_entries(const Facts& facts, const Strings& unwanted,
+                            const std::string& list = "LD_LIBRARY_PATH");
+
+// toolkit.cpp
+
 /// With the line that loads the hook, where that is not loaded.
 std::string use_command(const Facts& facts, const std::string& version);
 
@@ -18,9 +40,6 @@ std::string pin_command(const Facts& facts);
 
 /// The commands that get and pin the recommended toolkit, or that say why there is none.
 std::string recommended_commands(const Facts& facts);
-
-/// The command for this distribution.
-std::string by_packages(const Facts& facts, std::string apt, std::string dnf, std::string pacman);
 
 /// The toolkit in effect, or else the one that is recommended.
 Version series_here(const Facts& facts);
@@ -39,6 +58,8 @@ std::string library_commands(const Facts& facts, const LibraryKind& kind, const 
 std::string components_command(const Facts& facts, const Machine& machine,
                                const Components& components);
 
+// python.cpp
+
 /// The command that installs a build of a framework which runs on this driver and on `gpus`, or
 /// else on this machine's. It keeps the installed version where it can. With `must_differ` it is
 /// empty where that build is for the installed CUDA.
@@ -53,18 +74,18 @@ std::string rebuild_command(const Facts& facts, const std::string& source);
 std::string reinstall_command(const Facts& facts, const std::string& package, bool is_tied,
                               const std::string& version = "");
 
-/// The command that sets TORCH_CUDA_ARCH_LIST or CUDAARCHS to this machine's GPUs, or else to the
-/// usual ones.
-std::string architectures_command(const Facts& facts,
-                                  const std::string& variable = "TORCH_CUDA_ARCH_LIST");
+// driver.cpp
 
-/// The command that puts a directory in front of a list, or takes entries out of it.
-std::string prepend_command(const Facts& facts, const std::string& list, const fs::path& directory);
-std::string prepend_command(const Facts& facts, const std::string& list, const Paths& directories);
-std::string without_entries(const Facts& facts, const Strings& unwanted,
-                            const std::string& list = "LD_LIBRARY_PATH");
+/// The driver branches that serve every card here.
+struct DriverBranches {
+    int first = 0;
+    /// Absent while the newest driver still serves them.
+    std::optional<int> last;
+};
 
-/// Ends a line after each command of a fix, so that pasting it takes no remark along.
-Strings lines_of_fix(std::string_view fix);
+DriverBranches branches_for_cards(const HardwareFacts& hardware);
+
+/// How to get a driver for the cards here, and of version `needed` or later if that is given.
+std::string driver_command(const Facts& facts, const std::optional<Version>& needed = {});
 
 } // namespace cudaenv
