@@ -1,46 +1,9 @@
 #include "doctor/doctor.hpp"
 
-#include "compat/providers.hpp"
 #include "doctor/probes/probes.hpp"
-#include "find/components.hpp"
 #include "project/python.hpp"
 
 namespace cudaenv {
-
-namespace {
-
-/// Adds which of the components that the frameworks need the toolkit lacks, and how to get them.
-void probe_components(Facts& facts, const Machine& machine) {
-    if (!facts.toolkit || !facts.toolkit->toolkit.nvcc) {
-        return;
-    }
-    ToolkitFacts& found = *facts.toolkit;
-    if (facts.python.cuda_of_torch()) {
-        found.lacking_for_torch = lacking_components(found.toolkit, components_used_by("torch"));
-        found.how_to_add_them = components_command(facts, machine, found.lacking_for_torch);
-    }
-    for (FrameworkLoading& loading : facts.python.loading) {
-        Components needed;
-        for (const std::string& name : loading.missing) {
-            if (const auto library = LibraryName::parse(name);
-                library && library->provider->is_component()) {
-                needed.insert(library->provider->name);
-            }
-        }
-        loading.how_to_add =
-            components_command(facts, machine, lacking_components(found.toolkit, needed));
-    }
-}
-
-} // namespace
-
-void attempt(Facts& facts, const char* subject, const std::function<void()>& probe) {
-    try {
-        probe();
-    } catch (const std::exception& error) {
-        facts.failed_probes.push_back(fmt::format("{}: {}", subject, error.what()));
-    }
-}
 
 Facts gather_facts(Session& session, const std::optional<std::string>& python) {
     const Machine& machine = session.machine();

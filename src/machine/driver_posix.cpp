@@ -1,4 +1,5 @@
-#include "machine/loader_posix.hpp"
+#include "machine/driver_posix.hpp"
+
 #include "platform/files_posix.hpp"
 #include "platform/process.hpp"
 

@@ -21,8 +21,4 @@ private:
     Paths system_directories_;
 };
 
-/// Adds what the PCI bus, nvidia-smi, Fabric Manager and the loader say.
-void probe_driver(HardwareFacts& hardware, const Machine& machine, const Variables& variables,
-                  const Loader& loader);
-
 } // namespace cudaenv

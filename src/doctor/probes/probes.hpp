@@ -16,11 +16,20 @@ EnvironmentFacts probe_environment(Session& session, const Stack& stack,
 PythonFacts probe_python(const Machine& machine, const Variables& variables,
                          const fs::path& environment);
 
+/// Adds which of the components that the frameworks need the toolkit lacks, and how to get them.
+void probe_components(Facts& facts, const Machine& machine);
+
 /// Adds the facts that Linux and Windows are asked for in different ways.
 void probe_natively(Facts& facts, Session& session);
 
 /// Runs a probe. If it fails, that is noted in the facts, and the others go on.
-void attempt(Facts& facts, const char* subject, const std::function<void()>& probe);
+inline void attempt(Facts& facts, const char* subject, const std::function<void()>& probe) {
+    try {
+        probe();
+    } catch (const std::exception& error) {
+        facts.failed_probes.push_back(fmt::format("{}: {}", subject, error.what()));
+    }
+}
 
 /// The CUDA that nvcc or ptxas says it is.
 std::optional<Version> release_of_program(const fs::path& program, const Variables& variables);

@@ -1,5 +1,6 @@
 #include "doctor/probes/probes_posix.hpp"
-#include "machine/loader_posix.hpp"
+
+#include "machine/driver_posix.hpp"
 
 namespace cudaenv {
 
