@@ -42,8 +42,7 @@ Facts gather_facts(Session& session, const std::optional<std::string>& python) {
 
 std::vector<Finding> run_checks(const Facts& facts) {
     std::vector<Finding> findings;
-    for (const auto group : {driver_checks, environment_checks, toolkit_checks, framework_checks,
-                             package_checks, project_checks, windows_checks}) {
+    for (const auto group : check_groups) {
         for (const Check& check : group()) {
             if (check.system && check.system != (facts.windows ? OperatingSystem::windows
                                                                : OperatingSystem::gnu_linux)) {

@@ -147,6 +147,11 @@ struct Facts {
     Strings failed_probes;
 };
 
+/// The toolkit in effect if it has an nvcc, and otherwise null.
+inline const ToolkitFacts* compiling_toolkit(const Facts& facts) {
+    return facts.toolkit && facts.toolkit->toolkit.nvcc ? &*facts.toolkit : nullptr;
+}
+
 /// Whether this is a container or a pod, whose driver is that of its host.
 bool is_contained(const Facts& facts);
 

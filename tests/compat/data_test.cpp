@@ -242,8 +242,7 @@ TEST_CASE("data: what one table names exists in the other") {
         }
     }
     std::set<std::string> ids;
-    for (const auto group : {driver_checks, environment_checks, toolkit_checks, framework_checks,
-                             package_checks, project_checks, windows_checks}) {
+    for (const auto group : check_groups) {
         std::ranges::transform(group(), std::inserter(ids, ids.end()), &Check::id);
     }
     for (const char* table : {"errors", "symptoms"}) {

@@ -373,8 +373,8 @@ TEST_CASE("doctor: no fix has a placeholder, and after a fix's commands its find
 }
 
 TEST_CASE("doctor: no check is without such a case") {
-    for (const auto group :
-         {driver_checks, environment_checks, toolkit_checks, framework_checks, package_checks}) {
+    for (const auto group : {driver_checks, environment_checks, toolkit_checks, compiler_checks,
+                             framework_checks, package_checks}) {
         for (const Check& check : group()) {
             CAPTURE(check.id);
             CHECK(std::ranges::find(cases, check.id, &Case::id) != cases.end());

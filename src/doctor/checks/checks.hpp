@@ -30,10 +30,16 @@ constexpr std::nullopt_t any_system = std::nullopt;
 // One for each file here.
 std::vector<Check> environment_checks();
 std::vector<Check> toolkit_checks();
+std::vector<Check> compiler_checks();
 std::vector<Check> driver_checks();
 std::vector<Check> framework_checks();
 std::vector<Check> package_checks();
 std::vector<Check> project_checks();
 std::vector<Check> windows_checks();
+
+/// Findings of the same status are shown in this order.
+constexpr std::array check_groups{driver_checks,   environment_checks, toolkit_checks,
+                                  compiler_checks, framework_checks,   package_checks,
+                                  project_checks,  windows_checks};
 
 } // namespace cudaenv
