@@ -32,10 +32,6 @@ FrameworkBuild build_in(const Row& row) {
             .has_ptx = row["framework"] == "tensorflow" || row["framework"] == "jax"};
 }
 
-VersionRange versions_in(const Row& row) {
-    return {version_in(row["first"]), version_in(row["last"])};
-}
-
 /// Gives a build that has no oldest GPU the last known one. New releases seldom take old GPUs back.
 FrameworkBuild with_last_floor(FrameworkBuild build, const Version& version,
                                const std::vector<Row>& rows) {

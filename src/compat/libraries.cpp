@@ -6,23 +6,13 @@
 #include <fmt/format.h>
 
 namespace cudaenv {
-namespace {
-
-bool matches_any(std::string_view file, const Strings& patterns) {
-    return std::ranges::any_of(patterns, [&](std::string_view pattern) {
-        return pattern.ends_with('*') ? file.starts_with(pattern.substr(0, pattern.size() - 1))
-                                      : file == pattern;
-    });
-}
-
-} // namespace
 
 bool LibraryKind::has_header_file(std::string_view file) const {
-    return matches_any(file, words("header_files"));
+    return matches_any_entry(file, words("header_files"));
 }
 
 bool LibraryKind::has_library_file(std::string_view file) const {
-    return matches_any(file, words("library_files"));
+    return matches_any_entry(file, words("library_files"));
 }
 
 bool LibraryKind::has_manifest_for(const Version& version) const {

@@ -30,11 +30,6 @@ const Listed& listed_under(std::string_view column) {
     return found->second;
 }
 
-bool is_entry_for(std::string_view entry, std::string_view thing) {
-    return entry.ends_with('*') ? thing.starts_with(entry.substr(0, entry.size() - 1))
-                                : thing == entry;
-}
-
 std::vector<std::pair<Version, VersionRange>> odd_sonames(const Provider& provider) {
     std::vector<std::pair<Version, VersionRange>> sonames;
     for (const std::string& entry : provider.words("sonames")) {
@@ -68,7 +63,7 @@ const LibraryKind* library_kind_of(const Provider* provider) {
 
 const Provider* provider_of(std::string_view column, std::string_view thing) {
     for (const auto& [entry, provider] : listed_under(column)) {
-        if (is_entry_for(entry, thing)) {
+        if (matches_entry(thing, entry)) {
             return provider;
         }
     }
@@ -119,7 +114,7 @@ std::optional<LibraryName> LibraryName::parse(std::string_view file) {
 }
 
 std::string soname_in(const Version& cuda, const std::string& stem) {
-    Version number = cuda.first(cuda.at(0) < 11 ? 2 : 1);
+    Version number = library_build_for(cuda);
     if (const Provider* provider = provider_of("libraries", stem)) {
         for (const auto& [listed, toolkits] : odd_sonames(*provider)) {
             // Numbers such as 12.0 are those of Windows. A bare major version means its later
@@ -136,10 +131,8 @@ std::string soname_in(const Version& cuda, const std::string& stem) {
 
 std::optional<VersionRange> toolkits_with(std::string_view name) {
     for (const Row& row : table_rows("data/cuda_names.tsv")) {
-        if (std::ranges::any_of(row.words("names"), [&](const std::string& each) {
-                return is_entry_for(each, name);
-            })) {
-            return VersionRange{version_in(row["first"]), version_in(row["last"])};
+        if (matches_any_entry(name, row.words("names"))) {
+            return versions_in(row);
         }
     }
     return std::nullopt;

@@ -32,4 +32,20 @@ inline Version version_in(std::string_view cell) {
     return Version::parse(cell).value_or(Version{});
 }
 
+/// Whether `name` is what an entry of a table lists. A final "*" there stands for any text.
+inline bool matches_entry(std::string_view name, std::string_view entry) {
+    return entry.ends_with('*') ? name.starts_with(entry.substr(0, entry.size() - 1))
+                                : name == entry;
+}
+
+inline bool matches_any_entry(std::string_view name, const Strings& entries) {
+    return std::ranges::any_of(entries,
+                               [&](const std::string& each) { return matches_entry(name, each); });
+}
+
+/// The versions from a row's column "first" to its column "last". An empty cell is an open end.
+inline VersionRange versions_in(const Row& row) {
+    return {version_in(row["first"]), version_in(row["last"])};
+}
+
 } // namespace cudaenv

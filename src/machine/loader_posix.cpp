@@ -40,6 +40,12 @@ std::map<std::string, fs::path> read_cache(const Machine& machine) {
 
 } // namespace
 
+std::optional<Version> version_in_file_name(const fs::path& library) {
+    const std::string name = library.filename().string();
+    const auto version = Version::parse(name.substr(std::min(name.rfind(".so.") + 4, name.size())));
+    return version && version->numbers.size() > 1 ? version : std::nullopt;
+}
+
 Loader::Loader(const Machine& machine, const Variables& variables) : cache_(read_cache(machine)) {
     for (const std::string& entry : entries_of(variables, "LD_LIBRARY_PATH")) {
         search_path_.push_back(entry.starts_with('/') ? fs::path(entry)
@@ -69,11 +75,7 @@ std::optional<LoadedLibrary> Loader::find(const std::string& name, const Paths& 
     for (const fs::path& candidate : candidates) {
         if (const auto real = real_path(candidate);
             real && read_head(*real, 1) && !is_32_bit_elf(*real)) {
-            const std::string file = real->filename().string();
-            const auto version =
-                Version::parse(file.substr(std::min(file.rfind(".so.") + 4, file.size())));
-            return LoadedLibrary{candidate, *real,
-                                 version && version->numbers.size() > 1 ? version : std::nullopt};
+            return LoadedLibrary{candidate, *real, version_in_file_name(*real)};
         }
     }
     return std::nullopt;

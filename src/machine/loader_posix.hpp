@@ -5,6 +5,9 @@
 
 namespace cudaenv {
 
+/// 550.54.15 for libcuda.so.550.54.15. Nothing for libcuda.so.1, whose number is only the soname's.
+std::optional<Version> version_in_file_name(const fs::path& library);
+
 /// Finds libraries as ld.so does: on LD_LIBRARY_PATH, in /etc/ld.so.cache, then in the system's
 /// directories.
 class Loader {

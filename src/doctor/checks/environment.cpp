@@ -4,10 +4,6 @@
 namespace cudaenv {
 namespace {
 
-Strings library_path(const Facts& facts) {
-    return entries_of(facts.environment.variables, "LD_LIBRARY_PATH");
-}
-
 Verdict warning_of(const std::vector<Problem>& problems) {
     Strings causes;
     Strings remedies;
@@ -113,13 +109,13 @@ Verdict stray_ptxas(const Facts& facts) {
     if (!stray || !newest || stray->second >= *newest) {
         return {};
     }
-    const bool has_own = facts.toolkit && facts.toolkit->toolkit.nvcc;
+    const ToolkitFacts* found = compiling_toolkit(facts);
     return {
         Status::warn,
         fmt::format("the first ptxas on PATH is {}, of CUDA {}, which refuses the PTX of CUDA {}",
                     stray->first, stray->second.text(), newest->text()),
-        has_own ? prepend_command(facts, "PATH", facts.toolkit->home / "bin")
-                : recommended_commands(facts)};
+        found != nullptr ? prepend_command(facts, "PATH", found->home / "bin")
+                         : recommended_commands(facts)};
 }
 
 Verdict conda_libraries(const Facts& facts) {
@@ -131,14 +127,13 @@ Verdict conda_libraries(const Facts& facts) {
             fmt::format("LD_LIBRARY_PATH has all of {}, whose libraries then replace the system's "
                         "in bash, ssh and git",
                         entries.front()),
-            without_entries(facts, entries) + "; a pin puts only CUDA's libraries there"};
+            remove_from_library_path(facts, entries) + "; a pin puts only CUDA's libraries there"};
 }
 
 Verdict architecture_list(const Facts& facts) {
     const std::string value = value_of(facts.environment.variables, "TORCH_CUDA_ARCH_LIST");
     if (value.empty()) {
-        const bool can_build =
-            facts.python.cuda_of_torch() && facts.toolkit && facts.toolkit->toolkit.nvcc;
+        const bool can_build = facts.python.cuda_of_torch() && compiling_toolkit(facts) != nullptr;
         return can_build && facts.hardware.gpus.empty()
                    ? Verdict{Status::info,
                              "there is no GPU to ask and TORCH_CUDA_ARCH_LIST is unset, so the "
@@ -203,11 +198,11 @@ Verdict library_path_entries(const Facts& facts) {
     }
     return faults.empty() ? Verdict{}
                           : Verdict{Status::warn, "LD_LIBRARY_PATH has " + join(faults, "; "),
-                                    without_entries(facts, faulty)};
+                                    remove_from_library_path(facts, faulty)};
 }
 
 Verdict stubs(const Facts& facts) {
-    Strings entries = library_path(facts);
+    Strings entries = entries_of(facts.environment.variables, "LD_LIBRARY_PATH");
     std::erase_if(entries, [](const std::string& entry) {
         return !entry.ends_with("/stubs") && !entry.ends_with("/stubs/");
     });
@@ -219,7 +214,7 @@ Verdict stubs(const Facts& facts) {
                         libcuda->real),
             entries.empty()
                 ? fmt::format("sudo rm {} && sudo ldconfig", shell_word(libcuda->path.string()))
-                : without_entries(facts, entries)};
+                : remove_from_library_path(facts, entries)};
     }
     if (entries.empty()) {
         return {};
@@ -227,7 +222,7 @@ Verdict stubs(const Facts& facts) {
     return {Status::warn,
             fmt::format("LD_LIBRARY_PATH has {}, whose libraries are for linking only",
                         entries.front()),
-            without_entries(facts, entries)};
+            remove_from_library_path(facts, entries)};
 }
 
 Verdict visible_devices(const Facts& facts) {

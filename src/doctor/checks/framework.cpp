@@ -60,8 +60,8 @@ Verdict lack(const Facts& facts, bool of_cudnn) {
         const FrameworkBuild& build = framework.builds.front();
         const LibraryName first = LibraryName::parse(names.front()).value_or(LibraryName{});
         const LibraryKind* kind = library_kind_of(first.provider);
-        const bool is_in_effect = facts.toolkit && facts.toolkit->toolkit.nvcc &&
-                                  build.accepts(facts.toolkit->toolkit.version);
+        const ToolkitFacts* found = compiling_toolkit(facts);
+        const bool toolkit_suits = found != nullptr && build.accepts(found->toolkit.version);
         worst = {
             status,
             fmt::format("{} opens {}, {}", framework.label(), join(names, ", "),
@@ -74,8 +74,8 @@ Verdict lack(const Facts& facts, bool of_cudnn) {
                 ? prepend_command(facts, "LD_LIBRARY_PATH", loading.whole_set)
             : kind != nullptr
                 ? library_commands(facts, *kind, first.number.first(1), series_for(facts, build))
-            : is_in_effect && !loading.how_to_add.empty() ? loading.how_to_add
-                                                          : get_and_pin(facts, build)};
+            : toolkit_suits && !loading.how_to_add.empty() ? loading.how_to_add
+                                                           : get_and_pin(facts, build)};
     }
     return worst;
 }
@@ -237,7 +237,7 @@ Verdict unresolved_symbols(const Facts& facts) {
                                 lack->lacking.version.empty() ? ""
                                                               : " (" + lack->lacking.version + ")"),
                     lack->entries.empty() ? framework_command(facts, loading.framework.name)
-                                          : without_entries(facts, lack->entries)};
+                                          : remove_from_library_path(facts, lack->entries)};
         }
     }
     return {};
@@ -252,7 +252,7 @@ Verdict shadowed(const Facts& facts) {
             fmt::format("{} on LD_LIBRARY_PATH overrides {} with {} version", shadowing->first,
                         shadowing->second,
                         facts.python.is_shadowed_by_older ? "an older" : "another"),
-            without_entries(facts, {shadowing->first})};
+            remove_from_library_path(facts, {shadowing->first})};
 }
 
 Verdict gpu_code(const Facts& facts) {

@@ -7,10 +7,6 @@ WindowsFacts windows_of(const Facts& facts) {
     return facts.windows.value_or(WindowsFacts{});
 }
 
-bool needs_msvc(const Facts& facts) {
-    return facts.toolkit && facts.toolkit->toolkit.nvcc;
-}
-
 Verdict windows_driver(const Facts& facts) {
     return facts.hardware.driver || windows_of(facts).has_driver_library
                ? Verdict{}
@@ -21,7 +17,7 @@ Verdict windows_driver(const Facts& facts) {
 
 Verdict msvc_missing(const Facts& facts) {
     const WindowsFacts windows = windows_of(facts);
-    if (!needs_msvc(facts) || windows.msvc_on_path || !windows.toolsets.empty()) {
+    if (compiling_toolkit(facts) == nullptr || windows.msvc_on_path || !windows.toolsets.empty()) {
         return {};
     }
     return {Status::error, "vswhere finds no MSVC, and nvcc needs it",
@@ -30,8 +26,8 @@ Verdict msvc_missing(const Facts& facts) {
 
 Verdict msvc_refused(const Facts& facts) {
     const WindowsFacts windows = windows_of(facts);
-    if (!facts.toolkit || !needs_msvc(facts) ||
-        (!windows.msvc_on_path && windows.toolsets.empty())) {
+    const ToolkitFacts* found = compiling_toolkit(facts);
+    if (found == nullptr || (!windows.msvc_on_path && windows.toolsets.empty())) {
         return {};
     }
     const Msvc used = windows.msvc_on_path ? *windows.msvc_on_path : windows.toolsets.front();
@@ -47,16 +43,15 @@ Verdict msvc_refused(const Facts& facts) {
     const auto allowed = std::ranges::find_if(
         windows.toolsets, [&](const Msvc& each) { return windows.limits.allow(each); });
     const bool has_another = allowed != windows.toolsets.end();
-    return {has_another && !windows.msvc_on_path ? Status::warn : Status::error,
-            fmt::format("{} is MSVC {}, and CUDA {} takes {} to {}", used.cl, used.number,
-                        facts.toolkit->toolkit.version.text(), windows.limits.oldest,
-                        windows.limits.newest),
-            has_another
-                ? fmt::format("build in a prompt from: vcvarsall x64 -vcvars_ver={}",
-                              allowed->toolset())
-                : fmt::format("in Visual Studio Installer, add an MSVC toolset from {} to {}",
-                              Msvc{windows.limits.oldest, {}}.toolset(),
-                              Msvc{windows.limits.newest, {}}.toolset())};
+    return {
+        has_another && !windows.msvc_on_path ? Status::warn : Status::error,
+        fmt::format("{} is MSVC {}, and CUDA {} takes {} to {}", used.cl, used.number,
+                    found->toolkit.version.text(), windows.limits.oldest, windows.limits.newest),
+        has_another ? fmt::format("build in a prompt from: vcvarsall x64 -vcvars_ver={}",
+                                  allowed->toolset())
+                    : fmt::format("in Visual Studio Installer, add an MSVC toolset from {} to {}",
+                                  Msvc{windows.limits.oldest, {}}.toolset(),
+                                  Msvc{windows.limits.newest, {}}.toolset())};
 }
 
 Verdict dll_path(const Facts& facts) {

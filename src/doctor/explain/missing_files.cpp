@@ -96,8 +96,8 @@ std::string how_to_get_missing(const Inquiry& inquiry, const LibraryName& name) 
         return library_commands(facts, *kind, name.number.first(1), series_here(facts));
     }
     const VersionRange cuda = name.cuda.value_or(VersionRange{});
-    if (facts.toolkit && facts.toolkit->toolkit.nvcc &&
-        cuda.contains(facts.toolkit->toolkit.version)) {
+    if (const ToolkitFacts* found = compiling_toolkit(facts);
+        found != nullptr && cuda.contains(found->toolkit.version)) {
         return components_command(facts, inquiry.session.machine(), {name.provider->name});
     }
     const std::string commands = toolkit_commands(facts, cuda);

@@ -25,7 +25,7 @@ std::string framework_meant(const Inquiry& inquiry) {
 
 std::optional<std::string> command_named(const std::string& name, const Inquiry& inquiry) {
     const Facts& facts = inquiry.facts;
-    const bool has_nvcc = facts.toolkit && facts.toolkit->toolkit.nvcc;
+    const bool has_nvcc = compiling_toolkit(facts) != nullptr;
     if (is_one_of(name, framework_names) || name == "framework") {
         return framework_command(facts, name == "framework" ? framework_meant(inquiry) : name);
     }

@@ -11,8 +11,8 @@ Explanation for_toolkits(const Inquiry& inquiry, Strings checks, const std::stri
                          const VersionRange& toolkits) {
     const Facts& facts = inquiry.facts;
     append(checks, {"env.nvcc-shadowed", "env.mixed-toolkits", "build.stale-cache"});
-    if (facts.toolkit && facts.toolkit->toolkit.nvcc &&
-        toolkits.contains(facts.toolkit->toolkit.version)) {
+    if (const ToolkitFacts* found = compiling_toolkit(facts);
+        found != nullptr && toolkits.contains(found->toolkit.version)) {
         return {checks, cause,
                 use_command(facts, series_here(facts).text()) + ", then build afresh",
                 toolkit_here(facts) + ", which would do, so the build took another"};

@@ -27,8 +27,7 @@ std::string prepend_command(const Facts& facts, const std::string& list, const f
 
 std::string prepend_command(const Facts& facts, const std::string& list, const Paths& directories);
 
-std::string without_entries(const Facts& facts, const Strings& unwanted,
-                            const std::string& list = "LD_LIBRARY_PATH");
+std::string remove_from_library_path(const Facts& facts, const Strings& unwanted);
 
 // toolkit.cpp
 

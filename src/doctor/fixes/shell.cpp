@@ -66,7 +66,8 @@ std::string prepend_command(const Facts& facts, const std::string& list, const P
     return prepend_command(facts, list, fs::path(join_entries(entries)));
 }
 
-std::string without_entries(const Facts& facts, const Strings& unwanted, const std::string& list) {
+std::string remove_from_library_path(const Facts& facts, const Strings& unwanted) {
+    const std::string list = "LD_LIBRARY_PATH";
     Strings kept = entries_of(facts.environment.variables, list);
     std::erase_if(kept, [&](const std::string& entry) { return is_one_of(entry, unwanted); });
     return kept.empty() ? "unset " + list : "export " + list + "=" + shell_word(join_entries(kept));

@@ -63,8 +63,7 @@ std::vector<CompilerFacts> probe_compilers(const ToolkitFacts& toolkit,
                                       value_of(variables, "NVCC_PREPEND_FLAGS"));
     const std::string ccbin = value_of(variables, "NVCC_CCBIN");
     // Debian's nvcc, like a view's, has scripts that choose for it.
-    const bool is_packaged =
-        toolkit.toolkit.layout->is_system_package && !view_source(toolkit.home);
+    const bool is_packaged = is_package_without_view(toolkit);
     const fs::path scripts =
         is_packaged ? toolkit.toolkit.root / "bin" : toolkit.home / "host-compiler";
 

@@ -132,7 +132,7 @@ EnvironmentFacts probe_environment(Session& session, const Stack& stack,
     }
     if (toolkit) {
         find_other_toolkits(facts, session, toolkit->toolkit);
-        if (toolkit->toolkit.layout->is_system_package && !view_source(toolkit->home)) {
+        if (is_package_without_view(*toolkit)) {
             facts.hidden_nvcc = newer_nvcc_on_path(machine, facts.variables, toolkit->toolkit);
         }
     }

@@ -166,10 +166,8 @@ private:
                 }
             }
         }
-        const std::string full = real.filename().string();
-        const auto version =
-            Version::parse(full.substr(std::min(full.rfind(".so.") + 4, full.size())));
-        return {name, real, version && version->numbers.size() > 1 ? version->text() : ""};
+        const auto version = version_in_file_name(real);
+        return {name, real, version ? version->text() : ""};
     }
 
     void describe() {
@@ -319,7 +317,7 @@ FrameworkLoading load_framework(const PythonSetting& setting, const InstalledFra
                                 ProcessImage& image) {
     const Version version = Version::parse_leading(framework.version).value_or(Version{});
     for (const Row& row : table_rows("data/loading.tsv", framework.name + "\t")) {
-        if (VersionRange{version_in(row["first"]), version_in(row["last"])}.contains(version)) {
+        if (versions_in(row).contains(version)) {
             return FrameworkLoader(setting, framework, image).follow(row);
         }
     }

@@ -12,14 +12,9 @@ const Row* row_with_role(const PackageRecord& package, std::string_view role) {
     static const std::vector<Row> rows = table_rows("data/compiled_packages.tsv");
     const Version version = Version::parse_leading(package.version).value_or(Version{});
     for (const Row& row : rows) {
-        for (const std::string& name : row["role"] == role ? row.words("packages") : Strings{}) {
-            const bool is_named = name.ends_with('*')
-                                      ? package.name.starts_with(name.substr(0, name.size() - 1))
-                                      : package.name == name;
-            if (is_named &&
-                VersionRange{version_in(row["first"]), version_in(row["last"])}.contains(version)) {
-                return &row;
-            }
+        if (row["role"] == role && matches_any_entry(package.name, row.words("packages")) &&
+            versions_in(row).contains(version)) {
+            return &row;
         }
     }
     return nullptr;

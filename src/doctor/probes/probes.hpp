@@ -31,7 +31,10 @@ inline void attempt(Facts& facts, const char* subject, const std::function<void(
     }
 }
 
-/// The CUDA that nvcc or ptxas says it is.
+/// Whether the toolkit is the distribution's package, used where it lies and not through a view.
+bool is_package_without_view(const ToolkitFacts& facts);
+
+/// The CUDA release that nvcc or ptxas reports for --version.
 std::optional<Version> release_of_program(const fs::path& program, const Variables& variables);
 
 /// The file that a program without a run path would get for a soname or a DLL.

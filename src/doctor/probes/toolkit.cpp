@@ -1,6 +1,7 @@
 #include "doctor/probes/probes.hpp"
 
 #include "compat/architectures.hpp"
+#include "find/layouts/layout.hpp"
 #include "platform/files.hpp"
 #include "platform/process.hpp"
 #include "resolve/nvcc_on_path.hpp"
@@ -46,6 +47,10 @@ void ask_nvcc(ToolkitFacts& facts, const Variables& variables) {
 }
 
 } // namespace
+
+bool is_package_without_view(const ToolkitFacts& facts) {
+    return facts.toolkit.layout->is_system_package && !view_source(facts.home);
+}
 
 std::optional<Version> release_of_program(const fs::path& program, const Variables& variables) {
     const std::string banner = output_of({program.string(), "--version"}, variables).value_or("");

@@ -11,9 +11,9 @@ namespace cudaenv {
 namespace {
 
 fs::path library_directory(const ToolkitFacts& facts) {
-    const bool is_packaged = facts.toolkit.layout->is_system_package && !view_source(facts.home);
-    return is_packaged ? facts.toolkit.layout->library_directories(facts.toolkit).front()
-                       : classic_library_directory(facts.home).value_or(facts.home);
+    return is_package_without_view(facts)
+               ? facts.toolkit.layout->library_directories(facts.toolkit).front()
+               : classic_library_directory(facts.home).value_or(facts.home);
 }
 
 Strings renamed_libraries(const fs::path& directory) {
