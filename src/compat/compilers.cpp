@@ -7,7 +7,9 @@ namespace cudaenv {
 std::optional<int> newest_accepted_gcc(const Version& toolkit) {
     std::optional<int> limit;
     for (const Row& row : table_rows("data/gcc_limits.tsv")) {
-        limit = version_in(row["cuda"]) <= toolkit ? parse_number(row["gcc"]) : limit;
+        if (version_in(row["cuda"]) <= toolkit) {
+            limit = parse_number(row["gcc"]);
+        }
     }
     return limit;
 }
@@ -28,11 +30,13 @@ std::optional<int> packaged_gcc(const std::string& distribution, int limit) {
 }
 
 std::optional<Version> oldest_cuda_for_glibc(const Version& glibc) {
-    if (glibc >= Version{{2, 42}}) { // rsqrt
+    if (glibc >= Version{{2, 42}}) { // It added rsqrt.
         return Version{{13, 2}};
     }
-    return glibc >= Version{{2, 41}} ? std::optional(Version{{13, 0}})
-                                     : std::nullopt; // sinpi, cospi
+    if (glibc >= Version{{2, 41}}) { // It added sinpi and cospi.
+        return Version{{13, 0}};
+    }
+    return std::nullopt;
 }
 
 } // namespace cudaenv

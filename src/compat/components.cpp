@@ -7,8 +7,6 @@
 
 #include <fmt/format.h>
 
-#include <utility>
-
 namespace cudaenv {
 namespace {
 
@@ -101,11 +99,13 @@ std::string typed_component(std::string_view typed) {
 }
 
 Components with_needs(Components components) {
-    for (std::size_t before = 0; std::exchange(before, components.size()) != components.size();) {
+    // What is added may have needs too, so this repeats until nothing is new.
+    for (std::size_t before = 0; before != components.size();) {
+        before = components.size();
         for (const Row& row : component_rows()) {
-            for (const std::string& need :
-                 components.contains(row["name"]) ? row.words("needs") : Strings{}) {
-                components.insert(need);
+            if (components.contains(row["name"])) {
+                const Strings needs = row.words("needs");
+                components.insert(needs.begin(), needs.end());
             }
         }
     }

@@ -54,7 +54,9 @@ ReleaseBuilds builds_in_release(const Version& release) {
 Version release_of_build(const Version& version) {
     Version release = version;
     for (const Row& row : table_rows("data/releases.tsv", version.first(2).text() + ".")) {
-        release = Version::parse(row["nvcc"]) == version ? version_in(row["release"]) : release;
+        if (Version::parse(row["nvcc"]) == version) {
+            release = version_in(row["release"]);
+        }
     }
     return release;
 }

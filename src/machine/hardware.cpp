@@ -32,7 +32,8 @@ void ask_smi(HardwareFacts& hardware, const fs::path& smi, const Variables& vari
         }
     }
     std::vector<Gpu> gpus;
-    for (const std::string& line : answer.succeeded() ? split(answer.output, '\n') : Strings{}) {
+    const Strings lines = answer.succeeded() ? split(answer.output, '\n') : Strings{};
+    for (const std::string& line : lines) {
         Strings fields = split(line, ',');
         fields.resize(4);
         if (const auto driver = Version::parse(trim(fields[2]))) {

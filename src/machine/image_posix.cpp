@@ -60,7 +60,10 @@ void ProcessImage::follow(std::shared_ptr<const Object> first) {
     for (std::size_t next = 0; next < queue.size(); ++next) {
         const auto object = queue[next];
         const auto& elf = object->elf;
-        for (const std::string& name : elf ? elf->needed() : Strings{}) {
+        if (!elf) {
+            continue;
+        }
+        for (const std::string& name : elf->needed()) {
             if (auto added = search(name, *object)) {
                 queue.push_back(std::move(added));
             }

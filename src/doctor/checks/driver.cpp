@@ -96,6 +96,9 @@ std::string older_cuda_or_newer_driver(const Facts& facts, const std::string& fr
 /// The toolkit, then the frameworks, for the first that has this fit with the driver.
 Verdict fit_with_driver(const Facts& facts, Fit wanted) {
     const Demands demands = demands_of(facts);
+    if (!demands.driver) {
+        return {};
+    }
     std::vector<std::pair<std::string, Version>> users;
     if (facts.toolkit) {
         users.emplace_back("CUDA " + facts.toolkit->toolkit.version.text(),
@@ -110,9 +113,6 @@ Verdict fit_with_driver(const Facts& facts, Fit wanted) {
     for (const auto& user : users) {
         const auto& [label, cuda] = user;
         const auto need = driver_need(cuda, demands.system);
-        if (!demands.driver) {
-            break;
-        }
         const bool is_toolkit = facts.toolkit && &user == users.data();
         if (!need) {
             otherwise = {Status::unknown, label + " is newer than cudaenv's table of drivers",

@@ -92,7 +92,9 @@ std::string whole_cudnn(const Facts& facts) {
          table_rows("data/manifests.tsv", "cudnn\t").at(0).words("releases")) {
         const Version release = version_in(listed);
         const bool is_damaged = release == cudnn.header_version || release == cudnn.library_version;
-        other = release.at(0) == other.at(0) && !is_damaged ? release : other;
+        if (release.at(0) == other.at(0) && !is_damaged) {
+            other = release;
+        }
     }
     return library_commands(facts, kind, other, series_here(facts));
 }
@@ -229,7 +231,6 @@ Verdict libraries(const Facts& facts) {
 Verdict unresolved_symbols(const Facts& facts) {
     for (const FrameworkLoading& loading : facts.python.loading) {
         if (const auto& lack = loading.unresolved) {
-
             return {Status::error,
                     fmt::format("{} cannot load: {} needs {}, and gets {}{}, which lacks that",
                                 loading.framework.label(), lack->needed_by.filename(), lack->symbol,

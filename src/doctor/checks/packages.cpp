@@ -51,15 +51,18 @@ Verdict other_cuda(const Facts& facts, const PackageFault& fault) {
     }
     const LibraryName first = LibraryName::parse(fault.missing.front()).value_or(LibraryName{});
     const auto cuda = fault.built_for ? fault.built_for : first.cuda;
-    std::string libraries = toolkit_commands(facts, first.cuda.value_or(VersionRange{}));
+    const VersionRange toolkits = first.cuda.value_or(VersionRange{});
+    std::string libraries = toolkit_commands(facts, toolkits);
     for (const std::string& name : fault.missing) { // A library's commands get its toolkit too.
         const LibraryName library = LibraryName::parse(name).value_or(LibraryName{});
         if (const LibraryKind* kind = library_kind_of(library.provider)) {
             Version series = series_here(facts);
-            for (const Version& each : first.cuda && !first.cuda->contains(series)
-                                           ? known_series()
-                                           : std::vector<Version>{}) {
-                series = first.cuda.value_or(VersionRange{}).contains(each) ? each : series;
+            if (!toolkits.contains(series)) {
+                for (const Version& each : known_series()) { // The newest that suits wins.
+                    if (toolkits.contains(each)) {
+                        series = each;
+                    }
+                }
             }
             libraries = library_commands(facts, *kind, library.number.first(1), series);
         }
@@ -129,9 +132,9 @@ Verdict overwritten(const Facts& facts) {
     for (const Overwriting& each : facts.python.overwritings) {
         messages.push_back(fmt::format("{} has overwritten the {} of {}", each.kept,
                                        each.file.filename(), each.lost));
-        append(wanted, is_wanted(each.lost) && !is_wanted(each.kept)
-                           ? Strings{shell_word(each.lost)}
-                           : Strings{});
+        if (is_wanted(each.lost) && !is_wanted(each.kept)) {
+            wanted.push_back(shell_word(each.lost));
+        }
     }
     if (messages.empty()) {
         return {};

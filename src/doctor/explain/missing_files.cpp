@@ -209,8 +209,9 @@ Explanation explain_library(const Inquiry& inquiry) {
         }
         const Strings names =
             names_in(shelf.directory, is_dll ? name.stem + "64_" : "lib" + name.stem + ".so.");
-        other = other.empty() && !names.empty() ? machine.display(shelf.directory / names.front())
-                                                : other;
+        if (other.empty() && !names.empty()) {
+            other = machine.display(shelf.directory / names.front());
+        }
     }
     result.here = other.empty() ? "it is absent" : "there is only another version, " + other;
     result.remedy = how_to_get_missing(inquiry, name);
@@ -262,11 +263,11 @@ Explanation explain_build_file(const Inquiry& inquiry) {
                                         : is_header   ? "CPATH"
                                                       : "LIBRARY_PATH",
                                         directory);
-        result.remedy =
-            sign.shape == Sign::Shape::target
-                ? pin_command(facts) +
-                      ", then configure afresh, with find_package(CUDAToolkit) and a recent CMake"
-                : result.remedy;
+        if (sign.shape == Sign::Shape::target) {
+            result.remedy =
+                pin_command(facts) +
+                ", then configure afresh, with find_package(CUDAToolkit) and a recent CMake";
+        }
     } else if (kind != nullptr) {
         result.here = facts.toolkit ? "the toolkit does not have it" : toolkit_here(facts);
         result.remedy = with_commands("{" + kind->key + "}", inquiry);

@@ -102,10 +102,10 @@ std::string package_in(std::string_view text) {
     const std::string lowered = lower(text);
     for (const char* known : {"torchvision", "torchaudio", "xformers", "vllm", "mmcv", "flash_attn",
                               "detectron2", "pytorch3d"}) {
-        name =
-            contains(lowered, known) && (name.empty() || name == "torch" || name.starts_with(known))
-                ? known
-                : name;
+        if (contains(lowered, known) &&
+            (name.empty() || name == "torch" || name.starts_with(known))) {
+            name = known;
+        }
     }
     const bool is_a_name =
         name.find_first_not_of("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_") ==

@@ -173,8 +173,10 @@ private:
 
     /// A list, as `export CUDA_HOME=$CUDA_HOME:/usr/local/cuda` makes it.
     std::optional<Sign> toolkit_path() const {
-        for (const std::string& piece :
-             contains(line_, ":/") ? words_in(line_, " \"'`=") : Strings{}) {
+        if (!contains(line_, ":/")) {
+            return std::nullopt;
+        }
+        for (const std::string& piece : words_in(line_, " \"'`=")) {
             std::string_view home = piece;
             const std::size_t end = consume(home, "-I") && contains(home, "cuda")
                                         ? home.rfind("/include")
@@ -333,15 +335,17 @@ private:
             contains_any(file, std::array{"/include/c++/", "/usr/include/bits/", "-linux-gnu/bits/",
                                           "/lib/gcc/", "/usr/include/stdlib.h",
                                           "/usr/include/stdio.h", "\\MSVC\\", "/MSVC/"});
-        return end != std::string_view::npos && is_system && !contains(lowered_, "error c") &&
-
-                       // The project's own mistakes also surface inside the library's templates.
-                       !contains_any(lowered_,
-                                     std::array{"static assertion", "no instance of", "no operator",
-                                                "no suitable", "cannot be referenced",
-                                                "incomplete type", "calling a __"})
-                   ? std::optional(Sign{Shape::system_header, "", std::string(file.substr(0, 200))})
-                   : std::nullopt;
+        // MSVC numbers its errors, as in "error C2039", and nvcc does not.
+        if (end == std::string_view::npos || !is_system || contains(lowered_, "error c")) {
+            return std::nullopt;
+        }
+        // The project's own mistakes also surface inside the library's templates.
+        if (contains_any(lowered_, std::array{"static assertion", "no instance of", "no operator",
+                                              "no suitable", "cannot be referenced",
+                                              "incomplete type", "calling a __"})) {
+            return std::nullopt;
+        }
+        return Sign{Shape::system_header, "", std::string(file.substr(0, 200))};
     }
 
     std::string_view line_;

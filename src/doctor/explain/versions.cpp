@@ -190,9 +190,9 @@ Explanation explain_architecture(const Inquiry& inquiry) {
         "take {} out of the build's list, as with: {}", name,
         architectures_command(facts,
                               facts.python.cuda_of_torch() ? "TORCH_CUDA_ARCH_LIST" : "CUDAARCHS"));
-    result.remedy = has_that_gpu ? result.remedy
-                    : is_dropped ? leave_out
-                                 : result.remedy + "; or " + leave_out;
+    if (!has_that_gpu) {
+        result.remedy = is_dropped ? leave_out : result.remedy + "; or " + leave_out;
+    }
     return result;
 }
 

@@ -21,12 +21,13 @@ void find_other_toolkits(EnvironmentFacts& facts, Session& session, const Toolki
         if (!rule.is_toolkits() || (is_list && rule.names("bin"))) {
             continue;
         }
-        Strings entries = rule.action == VariableRule::Action::flags
-                              ? Strings{}
-                              : entries_of(facts.variables, name);
-        if (rule.action == VariableRule::Action::flags) {
+        const bool is_flags = rule.action == VariableRule::Action::flags;
+        Strings entries;
+        if (is_flags) {
             std::ranges::transform(paths_in_flags(value_of(facts.variables, name)),
                                    std::back_inserter(entries), &FlagPath::path);
+        } else {
+            entries = entries_of(facts.variables, name);
         }
         for (const std::string& entry : entries) {
             const fs::path path = is_absolute_text(entry)
@@ -34,8 +35,7 @@ void find_other_toolkits(EnvironmentFacts& facts, Session& session, const Toolki
                                       : entry.substr(std::min(entry.find('/'), entry.size()));
             auto owner =
                 owning_toolkit(machine, session.catalog().standalone().outlines(), path.string());
-            if (const auto held = is_list || rule.action == VariableRule::Action::flags
-                                      ? std::nullopt
+            if (const auto held = is_list || is_flags     ? std::nullopt
                                   : path.stem() == "nvcc" ? toolkit_of_nvcc(machine, path)
                                                           : toolkit_in(machine, path)) {
                 owner = held->root;

@@ -78,7 +78,8 @@ private:
         const bool has_cuda = !result_.framework.builds.empty();
         if (!contains(step, ":")) {
             if (const auto file = first_match(result_.framework.site, std::string(step))) {
-                image_.load(caller_ = *file);
+                caller_ = *file;
+                image_.load(caller_);
             }
         } else if (has_cuda && consume(step, "open:")) {
             open(std::string(step));
@@ -115,8 +116,9 @@ private:
         if (name.ends_with(".so") && found != image_.objects().end()) {
             const std::string wanted = soname_for(name.substr(3, name.size() - 6));
             const auto soname = read_soname(found->second->file);
-            append(result_.missing,
-                   soname && !wanted.empty() && *soname != wanted ? Strings{name} : Strings{});
+            if (soname && !wanted.empty() && *soname != wanted) {
+                result_.missing.push_back(name);
+            }
         }
     }
 
@@ -181,10 +183,14 @@ private:
             }
         }
         for (const ProcessImage::Lack& lack : image_.missing()) {
-            append(result_.missing, is_cuda_library(lack.name) ? Strings{lack.name} : Strings{});
+            if (is_cuda_library(lack.name)) {
+                result_.missing.push_back(lack.name);
+            }
         }
         for (const std::string& name : result_.missing) {
-            append(result_.only_in_wheels, setting_.in_wheels(name) ? Strings{name} : Strings{});
+            if (setting_.in_wheels(name)) {
+                result_.only_in_wheels.push_back(name);
+            }
         }
         if (result_.missing == result_.only_in_wheels && setting_.in_wheels("libcublas.so.")) {
             std::ranges::copy_if(setting_.wheel_directories, std::back_inserter(result_.whole_set),
@@ -207,13 +213,12 @@ private:
         }
         for (const auto& [name, object] : image_.objects()) {
             const auto& elf = object->elf;
-            const Strings symbols =
-                elf && LibraryName::parse(name)
-                    ? image_.unresolved(*elf,
-                                        [&](std::string_view symbol) {
-                                            return loaded.contains(provider_of_symbol(symbol));
-                                        })
-                    : Strings{};
+            if (!elf || !LibraryName::parse(name)) {
+                continue;
+            }
+            const Strings symbols = image_.unresolved(*elf, [&](std::string_view symbol) {
+                return loaded.contains(provider_of_symbol(symbol));
+            });
             if (!symbols.empty()) {
                 const FrameworkLoading::File& lacking = loaded[provider_of_symbol(symbols.front())];
                 Strings entries = entries_of(setting_.variables, "LD_LIBRARY_PATH");
@@ -235,10 +240,12 @@ private:
                 entry.starts_with("$PATH")
                     ? entries_of(setting_.variables, "PATH")
                     : Strings{value_of(setting_.variables, entry.substr(1, slash - 1))};
-            for (std::string_view flag : entry.starts_with("$XLA_DATA")
-                                             ? words_in(value_of(setting_.variables, "XLA_FLAGS"))
-                                             : Strings{}) {
-                values = consume(flag, "--xla_gpu_cuda_data_dir=") ? words_in(flag, "\"'") : values;
+            if (entry.starts_with("$XLA_DATA")) {
+                for (std::string_view flag : words_in(value_of(setting_.variables, "XLA_FLAGS"))) {
+                    if (consume(flag, "--xla_gpu_cuda_data_dir=")) {
+                        values = words_in(flag, "\"'");
+                    }
+                }
             }
             std::erase(values, "");
             std::ranges::transform(

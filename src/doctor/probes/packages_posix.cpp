@@ -68,8 +68,9 @@ public:
                 (working_ == 0 || !failure.lacked_by_torch.empty() || uses_torch_)) {
                 fault_.missing = failure.missing;
             }
-            fault_.lacked_by_torch =
-                fault_.lacked_by_torch.empty() ? failure.lacked_by_torch : fault_.lacked_by_torch;
+            if (fault_.lacked_by_torch.empty()) {
+                fault_.lacked_by_torch = failure.lacked_by_torch;
+            }
         }
         fault_.is_partial = working_ > 0;
         open_by_name();
@@ -117,8 +118,9 @@ private:
             needs_cuda =
                 needs_cuda || (!library->provider->is_torch() && !library->provider->is_driver());
             uses_cuda_ = uses_cuda_ || !library->provider->is_torch() || contains(name, "cuda");
-            fault_.built_for =
-                library->stem == "cudart" && !is_build ? library->cuda : fault_.built_for;
+            if (library->stem == "cudart" && !is_build) {
+                fault_.built_for = library->cuda;
+            }
         }
         if (!needs_torch && !needs_cuda) {
             return;
@@ -171,10 +173,14 @@ private:
 
     void open_by_name() {
         const Row* row = row_with_role(package_, "opens");
+        if (row == nullptr) {
+            return;
+        }
         const ProcessImage& image = with_torch_ ? *with_torch_ : setting_.bare;
-        for (const std::string& name : row != nullptr ? row->words("libraries") : Strings{}) {
-            const bool is_there = image.objects().contains(name) || setting_.loader.find(name);
-            append(fault_.missing, is_there ? Strings{} : Strings{name});
+        for (const std::string& name : row->words("libraries")) {
+            if (!image.objects().contains(name) && !setting_.loader.find(name)) {
+                fault_.missing.push_back(name);
+            }
             fault_.is_partial = true; // It runs on the CPU without them.
         }
     }
@@ -199,9 +205,10 @@ std::vector<PackageFault> try_packages(const PythonSetting& setting, const Pytho
                                        const std::optional<ProcessImage>& with_torch) {
     std::vector<PackageFault> faults;
     for (const PackageRecord& package : setting.packages) {
-        if (const auto fault = row_with_role(package, "framework") != nullptr
-                                   ? std::nullopt
-                                   : PackageTrial(setting, python, with_torch, package).run()) {
+        if (row_with_role(package, "framework") != nullptr) {
+            continue;
+        }
+        if (const auto fault = PackageTrial(setting, python, with_torch, package).run()) {
             faults.push_back(*fault);
         }
     }

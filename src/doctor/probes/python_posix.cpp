@@ -9,13 +9,13 @@ namespace {
 
 /// Whether every framework is known to load nothing from a directory, or nothing from wheels.
 bool is_passed_over(const PythonFacts& facts, const fs::path& directory) {
+    const auto is_from_there = [&](const FrameworkLoading::File& file) {
+        return same_file(directory / file.name, file.path);
+    };
     return !facts.loading.empty() &&
            std::ranges::all_of(facts.loading, [&](const FrameworkLoading& each) {
-               return (each.is_exact && !each.looks_in_wheels) ||
-                      (each.is_exact &&
-                       std::ranges::none_of(each.files, [&](const FrameworkLoading::File& file) {
-                           return same_file(directory / file.name, file.path);
-                       }));
+               return each.is_exact &&
+                      (!each.looks_in_wheels || std::ranges::none_of(each.files, is_from_there));
            });
 }
 
@@ -28,7 +28,9 @@ void probe_python_libraries(PythonFacts& facts, const Machine& machine, const Va
     for (const InstalledFramework& framework : facts.frameworks) {
         ProcessImage image = setting.bare;
         const FrameworkLoading loading = load_framework(setting, framework, image);
-        with_torch = framework.name == "torch" && loading.is_exact ? image : with_torch;
+        if (framework.name == "torch" && loading.is_exact) {
+            with_torch = image;
+        }
         if (!framework.builds.empty()) {
             facts.loading.push_back(loading);
         }

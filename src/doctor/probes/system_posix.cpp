@@ -22,9 +22,9 @@ void probe_natively(Facts& facts, Session& session) {
     attempt(facts, "the toolkit's libraries and compiler", [&] {
         if (facts.toolkit) {
             probe_toolkit_libraries(*facts.toolkit, session, loader, facts.system.glibc);
-            facts.compilers = facts.toolkit->toolkit.nvcc
-                                  ? probe_compilers(*facts.toolkit, variables)
-                                  : facts.compilers;
+            if (facts.toolkit->toolkit.nvcc) {
+                facts.compilers = probe_compilers(*facts.toolkit, variables);
+            }
         }
     });
     attempt(facts, "the start-up files and the link", [&] {
