@@ -33,8 +33,8 @@ FrameworkBuild build_in(const Row& row) {
 }
 
 /// Gives a build that has no oldest GPU the last known one. New releases seldom take old GPUs back.
-FrameworkBuild with_last_floor(FrameworkBuild build, const Version& version,
-                               const std::vector<Row>& rows) {
+FrameworkBuild with_inherited_oldest_gpu(FrameworkBuild build, const Version& version,
+                                         const std::vector<Row>& rows) {
     if (build.oldest_gpu) {
         return build;
     }
@@ -101,11 +101,12 @@ std::vector<FrameworkBuild> builds_of(std::string_view name, const Version& vers
         const bool is_wanted = !cuda || build.cuda.starts_with(*cuda) ||
                                (cuda->starts_with(build.cuda) && build.accepts(*cuda));
         if (is_wanted && versions_in(row).contains(version)) {
-            builds.push_back(with_last_floor(build, version, rows));
+            builds.push_back(with_inherited_oldest_gpu(build, version, rows));
         }
     }
     if (builds.empty() && cuda) {
-        builds.push_back(with_last_floor({*cuda, VersionRange::of(*cuda)}, version, rows));
+        builds.push_back(
+            with_inherited_oldest_gpu({*cuda, VersionRange::of(*cuda)}, version, rows));
     }
     return builds;
 }
@@ -115,9 +116,10 @@ std::vector<Framework> releases_of(std::string_view name, const VersionRange& ve
     const std::vector<Row> rows = table_rows(frameworks_table, std::string(name) + "\t");
     for (const Row& row : rows) {
         if (versions.within(versions_in(row))) {
-            releases.push_back({row["framework"],
-                                row["last"],
-                                {with_last_floor(build_in(row), version_in(row["first"]), rows)}});
+            releases.push_back(
+                {row["framework"],
+                 row["last"],
+                 {with_inherited_oldest_gpu(build_in(row), version_in(row["first"]), rows)}});
         }
     }
     return releases;

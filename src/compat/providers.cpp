@@ -30,7 +30,7 @@ const Listed& listed_under(std::string_view column) {
     return found->second;
 }
 
-std::vector<std::pair<Version, VersionRange>> odd_sonames(const Provider& provider) {
+std::vector<std::pair<Version, VersionRange>> irregular_sonames(const Provider& provider) {
     std::vector<std::pair<Version, VersionRange>> sonames;
     for (const std::string& entry : provider.words("sonames")) {
         const Strings fields = split(entry, ':');
@@ -41,7 +41,7 @@ std::vector<std::pair<Version, VersionRange>> odd_sonames(const Provider& provid
 }
 
 std::optional<VersionRange> toolkits_of_number(const Provider& provider, const Version& number) {
-    for (const auto& [listed, toolkits] : odd_sonames(provider)) {
+    for (const auto& [listed, toolkits] : irregular_sonames(provider)) {
         if (listed == number.first(2)) {
             return toolkits;
         }
@@ -116,7 +116,7 @@ std::optional<LibraryName> LibraryName::parse(std::string_view file) {
 std::string soname_in(const Version& cuda, const std::string& stem) {
     Version number = library_build_for(cuda);
     if (const Provider* provider = provider_of("libraries", stem)) {
-        for (const auto& [listed, toolkits] : odd_sonames(*provider)) {
+        for (const auto& [listed, toolkits] : irregular_sonames(*provider)) {
             // Numbers such as 12.0 are those of Windows. A bare major version means its later
             // releases.
             const bool is_for_windows = listed.at(0) >= 12 && listed.numbers.size() > 1;

@@ -9,7 +9,8 @@
 namespace cudaenv {
 namespace {
 
-void note(Assessment& assessment, Fit fit, const std::string& obstacle, const std::string& limit) {
+void add_by_fit(Assessment& assessment, Fit fit, const std::string& obstacle,
+                const std::string& limit) {
     Strings& list = fit == Fit::none ? assessment.obstacles : assessment.limits;
     const std::string& text = fit == Fit::none ? obstacle : limit;
     if (fit >= Fit::limited && !is_one_of(text, list)) {
@@ -24,10 +25,10 @@ Assessment assess_framework(const Demands& demands, const Framework& framework,
     for (const FrameworkBuild& build : framework.builds) {
         Assessment each;
         for (const Gpu& gpu : demands.gpus) {
-            note(each, gpu.capability ? build.gpu_fit(*gpu.capability) : Fit::unknown,
-                 fmt::format("{} has no code for {}", framework.label(), gpu.label()),
-                 fmt::format("{} runs on {} through code for an older architecture",
-                             framework.label(), gpu.label()));
+            add_by_fit(each, gpu.capability ? build.gpu_fit(*gpu.capability) : Fit::unknown,
+                       fmt::format("{} has no code for {}", framework.label(), gpu.label()),
+                       fmt::format("{} runs on {} through code for an older architecture",
+                                   framework.label(), gpu.label()));
         }
         if (build.accepts(series) && (!best || each.obstacles.size() < best->obstacles.size())) {
             best = each;
@@ -51,11 +52,11 @@ std::optional<Version> best_of(const Demands& demands, const std::set<Version>& 
     for (const Version& series : candidates) {
         const Assessment assessment = assess(demands, series);
         // Past the driver's ceiling, older is safer.
-        const bool is_past =
+        const bool is_past_ceiling =
             demands.driver && driver_fit(*demands.driver, series, demands.system) == Fit::limited;
         if (is_stated(demands, series) && assessment.obstacles.empty() &&
             (!best || assessment.limits.size() < fewest ||
-             (assessment.limits.size() == fewest && !is_past))) {
+             (assessment.limits.size() == fewest && !is_past_ceiling))) {
             best = series;
             fewest = assessment.limits.size();
         }
@@ -167,12 +168,13 @@ Assessment assess(const Demands& demands, const Version& series) {
     Assessment assessment;
     const std::string cuda = "CUDA " + series.text();
     if (const auto need = driver_need(series, demands.system); need && demands.driver) {
-        note(assessment, driver_fit(*demands.driver, series, demands.system),
-             fmt::format("{} needs driver {} or later, and this is {}", cuda, need->floor.text(),
-                         demands.driver->text()),
-             fmt::format("below driver {}, {} runs by minor-version compatibility: machine code "
-                         "works, and PTX does not",
-                         need->full.text(), cuda));
+        add_by_fit(
+            assessment, driver_fit(*demands.driver, series, demands.system),
+            fmt::format("{} needs driver {} or later, and this is {}", cuda, need->floor.text(),
+                        demands.driver->text()),
+            fmt::format("below driver {}, {} runs by minor-version compatibility: machine code "
+                        "works, and PTX does not",
+                        need->full.text(), cuda));
     }
     for (const Gpu& gpu : demands.gpus) {
         const auto support = gpu.capability ? support_for(*gpu.capability) : std::nullopt;
@@ -182,29 +184,30 @@ Assessment assess(const Demands& demands, const Version& series) {
             fit == Fit::none && support && support->first_toolkit > series &&
             !demands.frameworks.empty() &&
             std::ranges::any_of(demands.frameworks.front().builds, &FrameworkBuild::has_ptx);
-        note(assessment, is_by_ptx ? Fit::limited : fit,
-             fmt::format("{} cannot target {}", cuda, gpu.label()),
-             fmt::format("{} targets {} only through {}", cuda, gpu.label(),
-                         is_by_ptx ? "PTX, which is compiled at start-up"
-                                   : "an older architecture"));
+        add_by_fit(assessment, is_by_ptx ? Fit::limited : fit,
+                   fmt::format("{} cannot target {}", cuda, gpu.label()),
+                   fmt::format("{} targets {} only through {}", cuda, gpu.label(),
+                               is_by_ptx ? "PTX, which is compiled at start-up"
+                                         : "an older architecture"));
         if (support && support->last_driver_branch && demands.driver &&
             demands.driver->at(0) > *support->last_driver_branch) {
-            note(assessment, Fit::none,
-                 fmt::format("the last driver for {} is {}", gpu.label(),
-                             *support->last_driver_branch),
-                 "");
+            add_by_fit(assessment, Fit::none,
+                       fmt::format("the last driver for {} is {}", gpu.label(),
+                                   *support->last_driver_branch),
+                       "");
         }
     }
     for (const Framework& framework : demands.frameworks) {
         const bool decides = &framework == demands.frameworks.data();
-        Assessment original = assess_framework(demands, framework, series);
+        Assessment of_framework = assess_framework(demands, framework, series);
         if (demands.system == OperatingSystem::windows && framework.name == "tensorflow" &&
             Version::parse_leading(framework.version) >= Version{{2, 11}}) {
-            original.obstacles.emplace_back("tensorflow has no GPU build for Windows after 2.10");
+            of_framework.obstacles.emplace_back(
+                "tensorflow has no GPU build for Windows after 2.10");
         }
-        std::ranges::copy(original.obstacles,
+        std::ranges::copy(of_framework.obstacles,
                           std::back_inserter(decides ? assessment.obstacles : assessment.limits));
-        append(assessment.limits, original.limits);
+        append(assessment.limits, of_framework.limits);
     }
     return assessment;
 }
@@ -223,9 +226,9 @@ Recommendation recommend(const Demands& demands, const std::vector<Version>& ins
     }
     const Strings limits = assess(demands, *result.version).limits;
     append(result.reasons, limits);
-    const auto at_hand = best_of(demands, {installed.begin(), installed.end()});
-    if (at_hand && assess(demands, *at_hand).limits.size() <= limits.size()) {
-        result.installed = at_hand;
+    const auto best_installed = best_of(demands, {installed.begin(), installed.end()});
+    if (best_installed && assess(demands, *best_installed).limits.size() <= limits.size()) {
+        result.installed = best_installed;
     }
     return result;
 }

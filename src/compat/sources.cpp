@@ -45,9 +45,9 @@ Strings sources_of_library(const LibraryKind& kind, const Version& version) {
 
 std::string manifest_platform(std::string_view cuda_target, bool is_jetson, const Version& cuda) {
     const std::string processor = split(cuda_target, '-').front();
-    const bool has_own_builds =
+    const bool needs_jetson_builds =
         processor == "sbsa" && is_jetson && !cuda.numbers.empty() && cuda.at(0) < 13;
-    return split(cuda_target, '-').back() + "-" + (has_own_builds ? "aarch64" : processor);
+    return split(cuda_target, '-').back() + "-" + (needs_jetson_builds ? "aarch64" : processor);
 }
 
 std::string from_flag(const std::string& source, const Strings& having) {

@@ -4,7 +4,7 @@
 
 namespace cudaenv {
 
-bool is_contained(const Facts& facts) {
+bool is_in_container(const Facts& facts) {
     return facts.system.is_container || is_pod(facts.environment.variables);
 }
 

@@ -33,7 +33,7 @@ struct ToolkitFacts {
     bool has_libdevice = false;
     /// The components whose headers those of the installed torch include, and that it lacks.
     Components lacking_for_torch;
-    std::string how_to_add_them;
+    std::string how_to_add_for_torch;
     /// Whether its math functions clash with those of the system's glibc.
     bool clashes_with_glibc = false;
     CompilerLimits limits;
@@ -153,7 +153,7 @@ inline const ToolkitFacts* compiling_toolkit(const Facts& facts) {
 }
 
 /// Whether this is a container or a pod, whose driver is that of its host.
-bool is_contained(const Facts& facts);
+bool is_in_container(const Facts& facts);
 
 Demands demands_of(const Facts& facts);
 Decision decide(const Facts& facts);

@@ -31,7 +31,7 @@ struct FrameworkLoading {
     Strings only_in_wheels = {};
     /// The wheels' directories, where they hold the toolkit's libraries too and so can serve it
     /// alone.
-    Paths whole_set = {};
+    Paths sufficient_wheel_directories = {};
     bool looks_in_wheels = true;
     /// The command that gives the toolkit in effect those that are its components, where it lacks
     /// them.

@@ -79,10 +79,10 @@ void examine_libcuda(HardwareFacts& hardware, const Machine& machine, const Vari
     if (!libcuda || !libcuda->version || !hardware.driver || libcuda->version == hardware.driver) {
         return;
     }
-    const fs::path original =
+    const fs::path of_driver =
         libcuda->real.parent_path() / ("libcuda.so." + hardware.driver->text());
-    if (path_exists(original)) {
-        hardware.displaced_libcuda = original;
+    if (path_exists(of_driver)) {
+        hardware.displaced_libcuda = of_driver;
     }
     // An upgrade replaces NVML too, and a compat package has none. NVIDIA's container runtime
     // mounts the image's compat library beside the host's libcuda.
@@ -90,7 +90,7 @@ void examine_libcuda(HardwareFacts& hardware, const Machine& machine, const Vari
     const bool is_mounted =
         hardware.displaced_libcuda && (is_container(machine) || is_pod(variables));
     hardware.is_libcuda_foreign =
-        is_compat(libcuda) || (nvml ? nvml == hardware.driver : is_mounted);
+        is_compat_library(libcuda) || (nvml ? nvml == hardware.driver : is_mounted);
 
     const fs::path listings = machine.root / "etc/ld.so.conf.d";
     for (const std::string& name : names_in(listings)) {

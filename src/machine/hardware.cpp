@@ -96,7 +96,7 @@ void probe_smi(HardwareFacts& hardware, const Variables& variables, const Paths&
     }
 }
 
-bool is_compat(const std::optional<LoadedLibrary>& library) {
+bool is_compat_library(const std::optional<LoadedLibrary>& library) {
     return library && contains(library->real.parent_path().string(), "compat");
 }
 

@@ -15,7 +15,7 @@ struct LoadedLibrary {
 };
 
 /// Whether a libcuda lies in the directory of a forward-compatibility package.
-bool is_compat(const std::optional<LoadedLibrary>& library);
+bool is_compat_library(const std::optional<LoadedLibrary>& library);
 
 /// The module nvidia_uvm, without which no CUDA program starts.
 struct UvmFacts {

@@ -20,8 +20,8 @@ Verdict compiler_missing(const Facts& facts) {
                     compiler.exists
                         ? compiler.program + " is here without its C++ compiler, which nvcc needs"
                         : "there is no gcc on PATH, and nvcc needs a C++ compiler",
-                    by_packages(facts, "sudo apt install g++", "sudo dnf install gcc-c++",
-                                "sudo pacman -S gcc")};
+                    for_distribution(facts, "sudo apt install g++", "sudo dnf install gcc-c++",
+                                     "sudo pacman -S gcc")};
         }
     }
     return {};

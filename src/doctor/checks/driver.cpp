@@ -28,8 +28,9 @@ Verdict smi(const Facts& facts) {
     const std::string log = "sudo dmesg | grep -i -e nvrm -e xid";
     return {Status::unknown, "nvidia-smi gave no answer: " + failure,
             facts.windows || facts.system.is_wsl ? "look at the card in Device Manager"
-            : is_contained(facts) ? "start the container again; if that fails, on the host: " + log
-                                  : log};
+            : is_in_container(facts)
+                ? "start the container again; if that fails, on the host: " + log
+                : log};
 }
 
 Verdict missing(const Facts& facts) {
@@ -39,7 +40,7 @@ Verdict missing(const Facts& facts) {
         return {};
     }
     const bool is_gpu_image = facts.environment.variables.contains("NVIDIA_VISIBLE_DEVICES");
-    if (is_contained(facts) && (hardware.driver || hardware.has_card || is_gpu_image)) {
+    if (is_in_container(facts) && (hardware.driver || hardware.has_card || is_gpu_image)) {
         // Images are also built and run on machines that have no GPU to give.
         return {hardware.driver || hardware.has_card ? Status::error : Status::info,
                 "this container was started without a GPU",
@@ -69,8 +70,8 @@ Verdict nouveau(const Facts& facts) {
         Status::error, "nouveau holds the card, so NVIDIA's driver cannot load",
         fmt::format(
             "echo blacklist nouveau | sudo tee /etc/modprobe.d/nouveau.conf && {} && sudo reboot",
-            by_packages(facts, "sudo update-initramfs -u", "sudo dracut --force",
-                        "sudo mkinitcpio -P"))};
+            for_distribution(facts, "sudo update-initramfs -u", "sudo dracut --force",
+                             "sudo mkinitcpio -P"))};
 }
 
 /// The ways out for a toolkit or a framework that needs driver `needed`, without the closed ones.
@@ -144,14 +145,14 @@ Verdict mismatch(const Facts& facts) {
     const HardwareFacts& hardware = facts.hardware;
     // A container gets its driver's libraries from the host, so others came with the image.
     const std::string fix =
-        is_contained(facts)
+        is_in_container(facts)
             ? "build the image without NVIDIA's driver packages; if it has none, reboot the host"
             : "sudo reboot";
     for (const auto& library :
          {hardware.is_libcuda_foreign ? std::nullopt : hardware.libcuda, hardware.libnvml}) {
         // Under WSL and on Jetson the suffix is not the driver's version.
         if (library && library->version && hardware.driver && library->version != hardware.driver &&
-            !is_compat(library) && !facts.system.is_wsl && !facts.system.is_jetson) {
+            !is_compat_library(library) && !facts.system.is_wsl && !facts.system.is_jetson) {
             const auto dropped = drop_from_library_path(facts, *library);
             return {Status::error,
                     fmt::format("the loaded module is {}, but the library is {}",
@@ -167,27 +168,27 @@ Verdict mismatch(const Facts& facts) {
 /// How to make the driver's own libcuda load in place of `library`.
 std::string restore_libcuda(const Facts& facts, const LoadedLibrary& library) {
     const HardwareFacts& hardware = facts.hardware;
-    const std::string sudo = is_contained(facts) ? "" : "sudo ";
+    const std::string sudo = is_in_container(facts) ? "" : "sudo ";
     const std::string in_image = "add to the Dockerfile: RUN rm -rf /usr/local/cuda*/compat";
-    const std::string for_good = is_contained(facts) ? "; for good, " + in_image : "";
+    const std::string lasting_fix = is_in_container(facts) ? "; for good, " + in_image : "";
     if (hardware.displaced_libcuda) {
         // A mounted file cannot be removed. Any other must be, or ldconfig links to it again.
         const std::string link =
             fmt::format("{}ln -sf {} {}", sudo, shell_word(hardware.displaced_libcuda->string()),
                         shell_word(library.path.string()));
-        return is_contained(facts)
-                   ? link + for_good
+        return is_in_container(facts)
+                   ? link + lasting_fix
                    : fmt::format("sudo rm {} && {}", shell_word(library.real.string()), link);
     }
     if (const auto dropped = drop_from_library_path(facts, library)) {
-        return *dropped + for_good;
+        return *dropped + lasting_fix;
     }
-    if (hardware.libcuda_listing && is_compat(library)) {
+    if (hardware.libcuda_listing && is_compat_library(library)) {
         return fmt::format("{0}sed -i '/compat/d' {1} && {0}ldconfig{2}", sudo,
-                           shell_word(hardware.libcuda_listing->string()), for_good);
+                           shell_word(hardware.libcuda_listing->string()), lasting_fix);
     }
     return fmt::format("{0}rm {1} && {0}ldconfig{2}", sudo, shell_word(library.real.string()),
-                       for_good);
+                       lasting_fix);
 }
 
 Verdict compat(const Facts& facts) {
@@ -195,7 +196,7 @@ Verdict compat(const Facts& facts) {
     const auto& library = hardware.libcuda;
     // Under WSL and on Jetson the suffix of the driver's own library is not its version.
     if (!library || !hardware.is_libcuda_foreign || !hardware.driver || facts.system.is_jetson ||
-        (facts.system.is_wsl && !is_compat(library))) {
+        (facts.system.is_wsl && !is_compat_library(library))) {
         return {};
     }
     if (library->version < hardware.driver) {
@@ -220,7 +221,7 @@ Verdict uvm(const Facts& facts) {
     if (!found || !facts.hardware.libcuda || facts.system.is_wsl || facts.system.is_jetson) {
         return {};
     }
-    if (is_contained(facts)) { // Nothing in a container may load a module.
+    if (is_in_container(facts)) { // Nothing in a container may load a module.
         if (found->is_loaded && !found->lacks_device) {
             return {};
         }
@@ -240,10 +241,10 @@ Verdict uvm(const Facts& facts) {
             fmt::format("the module nvidia_uvm is not loaded, and nvidia-modprobe is {}, so CUDA "
                         "cannot start for any user but root",
                         found->has_helper ? "not setuid" : "not installed"),
-            found->has_helper
-                ? "sudo nvidia-modprobe -u -c 0"
-                : by_packages(facts, "sudo apt install nvidia-modprobe",
-                              "sudo dnf install nvidia-modprobe", "sudo pacman -S nvidia-utils")};
+            found->has_helper ? "sudo nvidia-modprobe -u -c 0"
+                              : for_distribution(facts, "sudo apt install nvidia-modprobe",
+                                                 "sudo dnf install nvidia-modprobe",
+                                                 "sudo pacman -S nvidia-utils")};
 }
 
 std::string install_fabric_manager(const Facts& facts, const FabricManagerPackages& packages) {
@@ -253,9 +254,9 @@ std::string install_fabric_manager(const Facts& facts, const FabricManagerPackag
         }
         return text;
     };
-    return by_packages(facts, command("sudo apt install", packages.apt),
-                       command("sudo dnf install", packages.dnf),
-                       "from the AUR: yay -S nvidia-fabricmanager");
+    return for_distribution(facts, command("sudo apt install", packages.apt),
+                            command("sudo dnf install", packages.dnf),
+                            "from the AUR: yay -S nvidia-fabricmanager");
 }
 
 Verdict fabric_manager(const Facts& facts) {
@@ -278,7 +279,7 @@ Verdict fabric_manager(const Facts& facts) {
     if (hardware.is_fabric_manager_running) {
         return differs ? Verdict{Status::warn, versions, fix} : Verdict{};
     }
-    if (is_contained(facts)) {
+    if (is_in_container(facts)) {
         return {Status::unknown,
                 "there is an NVSwitch, and a container cannot see whether Fabric Manager runs",
                 "on the host: systemctl status nvidia-fabricmanager"};
@@ -309,8 +310,9 @@ Verdict wsl(const Facts& facts) {
             fmt::format("the Linux driver's {} hides the one that Windows provides", library->real),
             drop_from_library_path(facts, *library)
                 ? wsl_first
-                : by_packages(facts, "sudo apt purge 'libnvidia-compute-*' 'nvidia-driver*'",
-                              "sudo dnf remove 'nvidia-driver*'", "sudo pacman -R nvidia-utils")};
+                : for_distribution(facts, "sudo apt purge 'libnvidia-compute-*' 'nvidia-driver*'",
+                                   "sudo dnf remove 'nvidia-driver*'",
+                                   "sudo pacman -R nvidia-utils")};
     }
     if (facts.hardware.has_unversioned_libcuda || !contains(library->path.string(), "/wsl/lib/")) {
         return {};

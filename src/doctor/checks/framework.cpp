@@ -38,7 +38,7 @@ Version series_for(const Facts& facts, const FrameworkBuild& build) {
 }
 
 /// The framework that lacks cuDNN, or the one that lacks any other library.
-Verdict lack(const Facts& facts, bool of_cudnn) {
+Verdict lacking_libraries(const Facts& facts, bool of_cudnn) {
     Verdict worst;
     for (const FrameworkLoading& loading : facts.python.loading) {
         const InstalledFramework& framework = loading.framework;
@@ -70,8 +70,8 @@ Verdict lack(const Facts& facts, bool of_cudnn) {
                             : "and the loader finds none of its version"),
             framework.name == "torch" ? framework_command(facts, "torch")
             // Beside such wheels a pin would keep its toolkit off the loader's path.
-            : !loading.whole_set.empty()
-                ? prepend_command(facts, "LD_LIBRARY_PATH", loading.whole_set)
+            : !loading.sufficient_wheel_directories.empty()
+                ? prepend_command(facts, "LD_LIBRARY_PATH", loading.sufficient_wheel_directories)
             : kind != nullptr
                 ? library_commands(facts, *kind, first.number.first(1), series_for(facts, build))
             : toolkit_suits && !loading.how_to_add.empty() ? loading.how_to_add
@@ -82,7 +82,7 @@ Verdict lack(const Facts& facts, bool of_cudnn) {
 
 /// The commands that put one whole cuDNN in the place of a damaged one. They name another release,
 /// since the damaged copy would count as the one that is asked for.
-std::string whole_cudnn(const Facts& facts) {
+std::string replace_cudnn_commands(const Facts& facts) {
     const CudnnFacts cudnn = facts.cudnn.value_or(CudnnFacts{});
     const LibraryKind& kind = *find_library_kind("cudnn");
     Version other = cudnn.header_version
@@ -109,7 +109,7 @@ Verdict cudnn_incomplete(const Facts& facts) {
         fmt::format("{}/cudnn.h is there, but {}{} is missing or unreadable", facts.cudnn->headers,
                     files.front(),
                     files.size() > 1 ? fmt::format(", like {} more files,", files.size() - 1) : ""),
-        whole_cudnn(facts)};
+        replace_cudnn_commands(facts)};
 }
 
 Verdict cudnn_conflict(const Facts& facts) {
@@ -117,7 +117,7 @@ Verdict cudnn_conflict(const Facts& facts) {
         return {};
     }
     const CudnnFacts& cudnn = *facts.cudnn;
-    const std::string fix = whole_cudnn(facts);
+    const std::string fix = replace_cudnn_commands(facts);
     if (cudnn.header_version && cudnn.library_version &&
         cudnn.header_version != cudnn.library_version) {
         return {Status::error,
@@ -206,7 +206,7 @@ Verdict cuda_mismatch(const Facts& facts) {
 
 /// CuPy takes the newest CUDA that the loader has, whichever it is built for.
 Verdict libraries(const Facts& facts) {
-    const Verdict lacking = lack(facts, false);
+    const Verdict lacking = lacking_libraries(facts, false);
     for (const FrameworkLoading& loading : facts.python.loading) {
         const FrameworkBuild& build = loading.framework.builds.front();
         for (const FrameworkLoading::File& file : loading.files) {
@@ -298,7 +298,7 @@ Verdict gpu_code(const Facts& facts) {
 
 std::vector<Check> framework_checks() {
     return {{"cudnn.missing", "no framework lacks its cuDNN",
-             [](const Facts& facts) { return lack(facts, true); }},
+             [](const Facts& facts) { return lacking_libraries(facts, true); }},
             {"cudnn.incomplete", "no cuDNN is half copied", cudnn_incomplete},
             {"cudnn.conflict", "no cuDNN versions are mixed", cudnn_conflict},
             {"framework.cuda-mismatch", "no framework is built with another CUDA than the toolkit",

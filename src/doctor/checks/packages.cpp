@@ -10,12 +10,13 @@ std::string label_of(const PackageFault& fault) {
 }
 
 /// The worst of the verdicts on all packages, with the names of the others that have one.
-Verdict worst_package(const Facts& facts, Verdict (*judge)(const Facts&, const PackageFault&)) {
+Verdict worst_package(const Facts& facts,
+                      Verdict (*verdict_on)(const Facts&, const PackageFault&)) {
     Verdict worst;
     Strings others;
     std::string first;
     for (const PackageFault& fault : facts.python.faults) {
-        if (const Verdict verdict = judge(facts, fault); verdict.status > worst.status) {
+        if (const Verdict verdict = verdict_on(facts, fault); verdict.status > worst.status) {
             worst = verdict;
             others.push_back(std::exchange(first, fault.name));
         } else if (verdict.status != Status::ok) {

@@ -90,7 +90,7 @@ Verdict headers_for_torch(const Facts& facts) {
         fmt::format("torch's headers include those of {}, which {} lacks, so no extension builds",
                     join(short_names(facts.toolkit->lacking_for_torch), ", "),
                     facts.toolkit->toolkit.root),
-        facts.toolkit->how_to_add_them};
+        facts.toolkit->how_to_add_for_torch};
 }
 
 /// The GPUs, then the architectures that variables ask for, as in "7.5;8.6+PTX" or "86-real".

@@ -50,7 +50,7 @@ Explanation explanation_of(const Inquiry& inquiry) {
 }
 
 /// Installing the driver again would not help where it works.
-void allow_for_sound_driver(Explanation& explanation, const Inquiry& inquiry) {
+void allow_for_working_driver(Explanation& explanation, const Inquiry& inquiry) {
     const HardwareFacts& hardware = inquiry.facts.hardware;
     const std::string& thing = inquiry.sign.thing;
     const bool is_for_cuda =
@@ -93,7 +93,7 @@ std::vector<Finding> explain(const LogReader& log, Session& session, const Facts
     for (const Sign& sign : log.signs()) {
         const Inquiry inquiry{sign, log, session, facts};
         Explanation explanation = explanation_of(inquiry);
-        allow_for_sound_driver(explanation, inquiry);
+        allow_for_working_driver(explanation, inquiry);
         const Finding finding = finding_for(explanation, diagnosis);
         if (std::ranges::find(findings, finding.id, &Finding::id) == findings.end()) {
             findings.push_back(finding);

@@ -10,7 +10,7 @@ namespace cudaenv {
 namespace {
 
 /// A directory of shared libraries, and whose it is.
-struct Shelf {
+struct LibraryDirectory {
     fs::path directory;
     /// The toolkit's version, or none for a library that stands apart and for a wheel.
     std::optional<Version> cuda = {};
@@ -18,8 +18,9 @@ struct Shelf {
 
 /// Every place on this machine that can have a provider's libraries. The toolkit in effect comes
 /// first.
-std::vector<Shelf> shelves_of(const Inquiry& inquiry, const Provider& provider) {
-    std::vector<Shelf> shelves;
+std::vector<LibraryDirectory> directories_to_search(const Inquiry& inquiry,
+                                                    const Provider& provider) {
+    std::vector<LibraryDirectory> searched;
     std::vector<Toolkit> toolkits = inquiry.facts.installed;
     if (inquiry.facts.toolkit) {
         toolkits.insert(toolkits.begin(), inquiry.facts.toolkit->toolkit);
@@ -30,24 +31,24 @@ std::vector<Shelf> shelves_of(const Inquiry& inquiry, const Provider& provider) 
             directories.push_back(toolkit.root / more);
         }
         for (const fs::path& directory : directories) {
-            shelves.push_back(
+            searched.push_back(
                 {directory, toolkit.nvcc ? std::optional(toolkit.version) : std::nullopt});
         }
     }
     if (const LibraryKind* kind = find_library_kind(provider.name)) {
         for (const Library& library : inquiry.session.catalog().libraries({kind, 1})) {
-            shelves.push_back({library.directory});
+            searched.push_back({library.directory});
         }
     }
     for (const Library& library : inquiry.facts.python.libraries) {
-        shelves.push_back({library.directory});
+        searched.push_back({library.directory});
     }
     for (const fs::path& site : inquiry.facts.python.sites) {
         for (const fs::path& wheel : children(site / "nvidia")) {
-            shelves.push_back({wheel / (is_windows ? "bin" : "lib")});
+            searched.push_back({wheel / (is_windows ? "bin" : "lib")});
         }
     }
-    return shelves;
+    return searched;
 }
 
 Explanation library_of_driver(const Inquiry& inquiry) {
@@ -191,26 +192,26 @@ Explanation explain_library(const Inquiry& inquiry) {
         return result;
     }
     std::string other;
-    for (const Shelf& shelf : shelves_of(inquiry, provider)) {
-        if (path_exists(shelf.directory / file)) {
+    for (const LibraryDirectory& each : directories_to_search(inquiry, provider)) {
+        if (path_exists(each.directory / file)) {
             const LibraryKind* kind = find_library_kind(provider.name);
             result.here = fmt::format("it is in {}, which the loader does not search",
-                                      machine.display(shelf.directory));
+                                      machine.display(each.directory));
             result.remedy =
-                shelf.cuda && !(facts.toolkit && facts.toolkit->is_applied_by_cudaenv &&
-                                facts.toolkit->toolkit.version == shelf.cuda)
-                    ? use_command(facts, shelf.cuda->text())
-                : kind != nullptr && !shelf.cuda && facts.toolkit && !name.number.numbers.empty() &&
-                        !is_dll && !contains(shelf.directory.string(), "-packages/")
+                each.cuda && !(facts.toolkit && facts.toolkit->is_applied_by_cudaenv &&
+                               facts.toolkit->toolkit.version == each.cuda)
+                    ? use_command(facts, each.cuda->text())
+                : kind != nullptr && !each.cuda && facts.toolkit && !name.number.numbers.empty() &&
+                        !is_dll && !contains(each.directory.string(), "-packages/")
                     ? use_command(facts, fmt::format("{} --{} {}", series_here(facts).text(),
                                                      kind->key, name.number.at(0)))
-                    : prepend_command(facts, is_dll ? "PATH" : "LD_LIBRARY_PATH", shelf.directory);
+                    : prepend_command(facts, is_dll ? "PATH" : "LD_LIBRARY_PATH", each.directory);
             return result;
         }
         const Strings names =
-            names_in(shelf.directory, is_dll ? name.stem + "64_" : "lib" + name.stem + ".so.");
+            names_in(each.directory, is_dll ? name.stem + "64_" : "lib" + name.stem + ".so.");
         if (other.empty() && !names.empty()) {
-            other = machine.display(shelf.directory / names.front());
+            other = machine.display(each.directory / names.front());
         }
     }
     result.here = other.empty() ? "it is absent" : "there is only another version, " + other;

@@ -43,16 +43,17 @@ void read_cuda_pair(Explanation& result, const Inquiry& inquiry, const std::stri
 }
 
 void read_cudnn_pair(Explanation& result, const Inquiry& inquiry, const std::string& text) {
-    const std::string plain = replaced(text, ", ", ".");        // torch writes (8, 9, 2).
-    const auto tidy = [](const std::optional<Version>& found) { // TensorFlow wrote 7102 for 7.1.2.
-        return found && found->at(0) > 1000
-                   ? Version{{found->at(0) / (found->at(0) > 9999 ? 10000 : 1000),
-                              found->at(0) / 100 % (found->at(0) > 9999 ? 100 : 10)}}
-                   : found;
-    };
-    const auto loaded = tidy(version_after(
+    const std::string plain = replaced(text, ", ", "."); // torch writes (8, 9, 2).
+    const auto with_dots =
+        [](const std::optional<Version>& found) { // TensorFlow wrote 7102 for 7.1.2.
+            return found && found->at(0) > 1000
+                       ? Version{{found->at(0) / (found->at(0) > 9999 ? 10000 : 1000),
+                                  found->at(0) / 100 % (found->at(0) > 9999 ? 100 : 10)}}
+                       : found;
+        };
+    const auto loaded = with_dots(version_after(
         plain, {"cudnn library", "runtime version", "found cudnn version", "in your machine is"}));
-    const auto wanted = tidy(version_after(
+    const auto wanted = with_dots(version_after(
         plain, {"compiled with", "compiled against", "compiled with cudnn", "against version"}));
     if (loaded && wanted) {
         result.cause = fmt::format(
@@ -146,13 +147,13 @@ void read_companion(Explanation& result, const Inquiry& inquiry, const std::stri
 
 void read_numbers(Explanation& explanation, const Inquiry& inquiry) {
     static const std::map<std::string, void (*)(Explanation&, const Inquiry&, const std::string&)>
-        ways{{"cuda-pair", read_cuda_pair},       {"cudnn-pair", read_cudnn_pair},
-             {"driver-found", read_driver_found}, {"capability", read_capability},
-             {"gcc-limit", read_gcc_limit},       {"needs-cuda", read_needed_cuda},
-             {"built-for", read_built_for},       {"props", read_props},
-             {"companion", read_companion}};
-    if (const std::string& way = inquiry.sign.symptom->numbers; !way.empty()) {
-        ways.at(way)(explanation, inquiry, lower(inquiry.sign.text));
+        readers{{"cuda-pair", read_cuda_pair},       {"cudnn-pair", read_cudnn_pair},
+                {"driver-found", read_driver_found}, {"capability", read_capability},
+                {"gcc-limit", read_gcc_limit},       {"needs-cuda", read_needed_cuda},
+                {"built-for", read_built_for},       {"props", read_props},
+                {"companion", read_companion}};
+    if (const std::string& reader = inquiry.sign.symptom->numbers; !reader.empty()) {
+        readers.at(reader)(explanation, inquiry, lower(inquiry.sign.text));
     }
 }
 

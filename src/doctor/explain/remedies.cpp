@@ -68,12 +68,13 @@ std::optional<std::string> command_named(const std::string& name, const Inquiry&
     if (name == "companion") {
         const std::string package = package_in(inquiry.sign.text);
         // A module's name need not be its package's, and on an index it may be a stranger's.
-        const bool is_tied =
+        const bool is_tied_to_torch =
             is_one_of(package, std::array{"torchvision", "torchaudio", "xformers", "vllm"});
-        return is_tied || package == "flash-attn" ? reinstall_command(facts, package, is_tied)
-                                                  : "take that package's build for this torch and "
-                                                    "its CUDA, or in its source directory: " +
-                                                        rebuild_command(facts, ".");
+        return is_tied_to_torch || package == "flash-attn"
+                   ? reinstall_command(facts, package, is_tied_to_torch)
+                   : "take that package's build for this torch and "
+                     "its CUDA, or in its source directory: " +
+                         rebuild_command(facts, ".");
     }
     return std::nullopt;
 }

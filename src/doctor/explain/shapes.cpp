@@ -119,22 +119,23 @@ private:
             const std::string_view name(word.text.data(),
                                         word.text.size() + (word.after.starts_with("::") ? 2 : 0));
             // Only a function of C++ is shown with its parameters, and CUDA's own are C.
-            const bool is_own = word.after.starts_with('(') && word.text.starts_with("cu");
+            const bool is_cxx_function = word.after.starts_with('(') && word.text.starts_with("cu");
             // cuDNN and cuBLAS are spelt like functions of the driver.
             const bool is_product = word.text.starts_with("cu") && !word.text.starts_with("cuda") &&
                                     provider_of("libraries", lower(word.text)) != nullptr;
-            if (is_missed && !is_own && !is_product && provider_of_symbol(name) != nullptr &&
-                !contains(word.text, ".")) {
+            if (is_missed && !is_cxx_function && !is_product &&
+                provider_of_symbol(name) != nullptr && !contains(word.text, ".")) {
                 return Sign{Shape::symbol, std::string(word.text.substr(0, 120)), needer};
             }
         }
-        const auto own = LibraryName::parse(needer.substr(needer.rfind('/') + 1));
-        if (own && contains(lowered_, "version `") && !own->provider->is_torch() &&
-            !contains(line_, "GLIBC") && !contains(line_, "CXXABI")) {
+        const auto needer_library = LibraryName::parse(needer.substr(needer.rfind('/') + 1));
+        if (needer_library && contains(lowered_, "version `") &&
+            !needer_library->provider->is_torch() && !contains(line_, "GLIBC") &&
+            !contains(line_, "CXXABI")) {
             return Sign{Shape::library_version, needer.substr(needer.rfind('/') + 1), needer};
         }
         if (const std::size_t at = lowered_.find("undefined symbol: ");
-            own && at != std::string_view::npos) {
+            needer_library && at != std::string_view::npos) {
             return Sign{Shape::symbol,
                         std::string(line_.substr(
                             at + 18, std::min<std::size_t>(line_.find(',', at) - at - 18, 120))),
@@ -226,9 +227,9 @@ private:
             const bool is_header = name.ends_with(".h") || name.ends_with(".hpp") ||
                                    name.ends_with(".cuh") ||
                                    (contains(name, "/") && !contains(name, "."));
-            const bool is_place =
+            const bool is_error_location =
                 word.after.starts_with('(') || (word.after.starts_with(':') && !word.has_reason());
-            if (is_header && !is_place && provider_of("headers", name) != nullptr &&
+            if (is_header && !is_error_location && provider_of("headers", name) != nullptr &&
                 !contains(line_, "#include") &&
                 (is_between_colons || (is_quoted && contains(line_, "C1083")) || says_absent())) {
                 return Sign{Shape::header, std::string(name)};

@@ -47,8 +47,8 @@ void LogReader::read_line(const std::string& line) {
     }
     is_build_isolated_ =
         is_build_isolated_ || contains(line, "pip-build-env-") || contains(line, "/uv/builds-v");
-    bool is_telling = examine(line);
-    if (!is_telling && !was_previous_telling_ && !text.empty()) {
+    bool is_recognised = examine(line);
+    if (!is_recognised && !was_previous_recognised_ && !text.empty()) {
         // A terminal cuts a line at its width. CMake and pip wrap a sentence at a space.
         const std::size_t width = previous_.size();
         const bool is_cut =
@@ -59,19 +59,19 @@ void LogReader::read_line(const std::string& line) {
                              !text.starts_with("-- ") && text.size() <= 132 &&
                              (previous_.ends_with(':') || text.front() < 'A' ||
                               text.front() > 'Z' || text.starts_with("CUDA"));
-        is_telling = (is_cut && examine(previous_ + line)) ||
-                     (goes_on && examine(std::string(trim(previous_)).append(" ").append(text)));
+        is_recognised = (is_cut && examine(previous_ + line)) ||
+                        (goes_on && examine(std::string(trim(previous_)).append(" ").append(text)));
     }
     if (text.starts_with("- ")) { // conda lists the packages that it lacks under one heading.
-        is_telling =
-            is_telling || (!heading_.empty() && examine(heading_ + std::string(text.substr(1))));
+        is_recognised =
+            is_recognised || (!heading_.empty() && examine(heading_ + std::string(text.substr(1))));
     } else if (!text.empty()) {
         heading_ = text.ends_with(':') ? text.substr(0, 200) : "";
     }
     // A name may be cut across three lines only in a very narrow window, so two are enough.
     earlier_length_ = previous_.size();
     previous_ = line;
-    was_previous_telling_ = is_telling;
+    was_previous_recognised_ = is_recognised;
 }
 
 bool LogReader::examine(const std::string& text) {

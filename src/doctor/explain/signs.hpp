@@ -72,7 +72,7 @@ private:
     std::string heading_;
     /// The length of the line before `previous_`.
     std::size_t earlier_length_ = 0;
-    bool was_previous_telling_ = false;
+    bool was_previous_recognised_ = false;
     std::vector<Sign> signs_;
     bool awaits_next_line_ = false;
     bool has_hint_ = false;

@@ -33,7 +33,7 @@ std::string driver_command(const Facts& facts, const std::optional<Version>& nee
     if (facts.system.is_wsl || facts.windows) {
         return "update the NVIDIA driver in Windows" + wanted;
     }
-    if (is_contained(facts)) {
+    if (is_in_container(facts)) {
         return "on the host, update the NVIDIA driver" + wanted;
     }
     const DriverBranches branches = branches_for_cards(facts.hardware);
@@ -50,7 +50,7 @@ std::string driver_command(const Facts& facts, const std::optional<Version>& nee
         apt = repository + "sudo apt install " +
               (last.empty() ? "nvidia-open" : "cuda-drivers-" + last);
     }
-    return by_packages(
+    return for_distribution(
                facts, apt,
                repository +
                    (last.empty()

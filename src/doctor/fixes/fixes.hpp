@@ -15,7 +15,8 @@ std::string set_command(const Facts& facts, const std::string& name,
 std::string init_command_line(const Facts& facts);
 
 /// The command for this distribution.
-std::string by_packages(const Facts& facts, std::string apt, std::string dnf, std::string pacman);
+std::string for_distribution(const Facts& facts, std::string apt, std::string dnf,
+                             std::string pacman);
 
 /// The command that sets TORCH_CUDA_ARCH_LIST or CUDAARCHS to this machine's GPUs, or else to the
 /// usual ones.
@@ -68,9 +69,9 @@ std::string framework_command(const Facts& facts, const std::string& name,
 /// The command that builds a package against the installed torch. `source` is words for pip.
 std::string rebuild_command(const Facts& facts, const std::string& source);
 
-/// The command that makes a package suit the installed torch. `is_tied` says that each of its
-/// releases demands one torch. Any other is built again, in `version` if that is given.
-std::string reinstall_command(const Facts& facts, const std::string& package, bool is_tied,
+/// The command that makes a package suit the installed torch. `is_tied_to_torch` says that each of
+/// its releases demands one torch. Any other is built again, in `version` if that is given.
+std::string reinstall_command(const Facts& facts, const std::string& package, bool is_tied_to_torch,
                               const std::string& version = "");
 
 // driver.cpp

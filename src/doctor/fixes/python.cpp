@@ -9,7 +9,7 @@ std::string framework_command(const Facts& facts, const std::string& name,
     Demands hardware = demands_of(facts.system, facts.hardware);
     hardware.gpus = gpus.empty() ? hardware.gpus : gpus;
     const InstalledFramework* installed = facts.python.framework(name);
-    const VersionRange own =
+    const VersionRange installed_release =
         VersionRange::of(Version::parse_leading(installed != nullptr ? installed->version : "")
                              .value_or(Version{})
                              .first(name == "jax" ? 3 : 2));
@@ -19,7 +19,10 @@ std::string framework_command(const Facts& facts, const std::string& name,
         const auto series =
             facts.toolkit ? std::optional(facts.toolkit->toolkit.version) : std::nullopt;
         for (const VersionRange& versions :
-             {!own.to.numbers.empty() && any.contains(own.to) ? own : any, any}) {
+             {!installed_release.to.numbers.empty() && any.contains(installed_release.to)
+                  ? installed_release
+                  : any,
+              any}) {
             for (const auto& cuda : {series, std::optional<Version>()}) {
                 if (const auto build = newest_build_for(name, demands, cuda, versions)) {
                     return std::pair{build, versions.to};
@@ -48,8 +51,8 @@ std::string framework_command(const Facts& facts, const std::string& name,
         installed->builds.front().cuda == cuda) {
         return "";
     }
-    const bool is_own = !version.numbers.empty();
-    version = is_own ? version : version_in(build->version);
+    const bool keeps_release = !version.numbers.empty();
+    version = keeps_release ? version : version_in(build->version);
     Version next = version;
     ++next.numbers.back();
     std::string companions;
@@ -57,8 +60,8 @@ std::string framework_command(const Facts& facts, const std::string& name,
         companions += " " + each;
     }
     const std::string range =
-        is_own ? fmt::format("=={}.*", version.text())
-               : (row["first"].empty() ? "" : ">=" + row["first"] + ",") + "<" + next.text();
+        keeps_release ? fmt::format("=={}.*", version.text())
+                      : (row["first"].empty() ? "" : ">=" + row["first"] + ",") + "<" + next.text();
     return before + facts.python.pip_install + " " +
            fmt::format(fmt::runtime(row["arguments"]), fmt::arg("version", version.text()),
                        fmt::arg("range", range), fmt::arg("companions", companions),
@@ -71,12 +74,12 @@ std::string rebuild_command(const Facts& facts, const std::string& source) {
            " --force-reinstall --no-deps --no-cache-dir --no-build-isolation " + source;
 }
 
-std::string reinstall_command(const Facts& facts, const std::string& package, bool is_tied,
+std::string reinstall_command(const Facts& facts, const std::string& package, bool is_tied_to_torch,
                               const std::string& version) {
     const InstalledFramework* torch = facts.python.framework("torch");
     const std::string& pip = facts.python.pip_install;
     const std::string name = shell_word(package);
-    if (!is_tied || torch == nullptr) {
+    if (!is_tied_to_torch || torch == nullptr) {
         return rebuild_command(
             facts,
             fmt::format("--no-binary {} {}", name,

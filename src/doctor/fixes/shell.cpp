@@ -16,7 +16,8 @@ std::string init_command_line(const Facts& facts) {
     return std::string((facts.windows ? powershell : bash_shell).init_line);
 }
 
-std::string by_packages(const Facts& facts, std::string apt, std::string dnf, std::string pacman) {
+std::string for_distribution(const Facts& facts, std::string apt, std::string dnf,
+                             std::string pacman) {
     switch (facts.system.packages) {
     case SystemFacts::Packages::apt:
         return apt;
@@ -31,18 +32,18 @@ std::string by_packages(const Facts& facts, std::string apt, std::string dnf, st
 
 std::string architectures_command(const Facts& facts, const std::string& variable) {
     const Version series = series_here(facts);
-    std::set<Version> own;
+    std::set<Version> for_gpus_here;
     for (const Gpu& gpu : facts.hardware.gpus) {
         if (const auto target = gpu.capability
                                     ? architecture_for(*gpu.capability, architectures_of(series))
                                     : std::nullopt) {
-            own.insert(*target);
+            for_gpus_here.insert(*target);
         }
     }
     std::vector<Architecture> chosen =
-        own.empty() ? usual_architectures(series) : std::vector<Architecture>{};
-    for (const Version& each : own) {
-        chosen.push_back({each, "", each == *own.rbegin()});
+        for_gpus_here.empty() ? usual_architectures(series) : std::vector<Architecture>{};
+    for (const Version& each : for_gpus_here) {
+        chosen.push_back({each, "", each == *for_gpus_here.rbegin()});
     }
     return set_command(facts, variable,
                        (variable == "CUDAARCHS" ? list_for_cmake : list_for_torch)(chosen));

@@ -10,7 +10,7 @@ namespace cudaenv {
 namespace {
 
 /// Two steps. They can be pasted as one line where the first is a command.
-std::string one_then(const std::string& first, const std::string& second) {
+std::string first_then(const std::string& first, const std::string& second) {
     return first + (first.starts_with("cudaenv ") ? " && " : "; then: ") + second;
 }
 
@@ -18,7 +18,7 @@ std::string get_and_use(const Facts& facts, const Version& series) {
     const std::string use = use_command(facts, series.text());
     return is_one_of(series, versions_with_compiler(facts.installed))
                ? use
-               : one_then(how_to_get(series, facts.source), use);
+               : first_then(how_to_get(series, facts.source), use);
 }
 
 /// The major version that a framework needs, or else the one that is here, or else the newest that
@@ -126,15 +126,17 @@ std::string library_commands(const Facts& facts, const LibraryKind& kind, const 
     if (const Library* wheel = first_of(facts.python.libraries, kind);
         wheel != nullptr && wheel->version.starts_with(version) && wheel->suits(series) &&
         is_one_of(series, versions_with_compiler(facts.installed))) {
-        return one_then("cudaenv add " + shell_word(facts.python.environment.value_or("").string()),
-                        use_command(facts, wanted));
+        return first_then("cudaenv add " +
+                              shell_word(facts.python.environment.value_or("").string()),
+                          use_command(facts, wanted));
     }
-    return one_then(facts.windows || having.empty()
-                        ? fmt::format("download {} {} for CUDA {} from NVIDIA, unpack it, and give "
-                                      "its directory to: cudaenv add",
-                                      kind.name, version.text(), series.at(0))
-                        : "cudaenv install " + wanted + from_flag(facts.source, having),
-                    use_command(facts, wanted));
+    return first_then(
+        facts.windows || having.empty()
+            ? fmt::format("download {} {} for CUDA {} from NVIDIA, unpack it, and give "
+                          "its directory to: cudaenv add",
+                          kind.name, version.text(), series.at(0))
+            : "cudaenv install " + wanted + from_flag(facts.source, having),
+        use_command(facts, wanted));
 }
 
 std::string components_command(const Facts& facts, const Machine& machine,

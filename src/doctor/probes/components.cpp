@@ -13,7 +13,7 @@ void probe_components(Facts& facts, const Machine& machine) {
     ToolkitFacts& found = *facts.toolkit;
     if (facts.python.cuda_of_torch()) {
         found.lacking_for_torch = lacking_components(found.toolkit, components_used_by("torch"));
-        found.how_to_add_them = components_command(facts, machine, found.lacking_for_torch);
+        found.how_to_add_for_torch = components_command(facts, machine, found.lacking_for_torch);
     }
     for (FrameworkLoading& loading : facts.python.loading) {
         Components needed;

@@ -31,9 +31,9 @@ bool is_cuda_library(const std::string& name) {
 /// Follows the steps of one row of data/loading.tsv.
 class FrameworkLoader {
 public:
-    FrameworkLoader(const PythonSetting& setting, const InstalledFramework& framework,
+    FrameworkLoader(const PythonContext& context, const InstalledFramework& framework,
                     ProcessImage& image)
-        : setting_(setting), image_(image), result_{framework} {}
+        : context_(context), image_(image), result_{framework} {}
 
     FrameworkLoading follow(const Row& row) {
         const InstalledFramework& framework = result_.framework;
@@ -46,10 +46,10 @@ public:
         // Where its run paths cannot be read, they are taken to lead to the wheels or to conda's
         // files.
         if (row["wheels"] == "rescue" || (row["wheels"] == "run-path" && !result_.is_exact)) {
-            image_.rescue_from(setting_.wheel_directories);
+            image_.rescue_from(context_.wheel_directories);
         }
-        if (!names_in(setting_.environment / "conda-meta", framework.name).empty()) {
-            image_.rescue_from({setting_.environment / "lib"});
+        if (!names_in(context_.environment / "conda-meta", framework.name).empty()) {
+            image_.rescue_from({context_.environment / "lib"});
         }
         for (const std::string& step : steps) {
             take(step);
@@ -89,8 +89,8 @@ private:
             const std::string name =
                 is_component ? soname_for(std::string(step)) : fmt::format("lib{}.so", step);
             // The name of NVRTC's builtins also has CUDA's second number.
-            const auto exact = is_component ? setting_.in_wheels(name) : std::nullopt;
-            if (const auto file = exact ? exact : setting_.in_wheels(name + ".")) {
+            const auto exact = is_component ? context_.in_wheels(name) : std::nullopt;
+            if (const auto file = exact ? exact : context_.in_wheels(name + ".")) {
                 image_.load(*file);
             }
         } else if (has_cuda && consume(step, "pathfinder:")) {
@@ -127,10 +127,10 @@ private:
         const std::string owner =
             replaced(provider_of("libraries", stem)->words("libraries").front(), "*", "");
         const Row library = table_rows("data/toolkit_libraries.tsv", owner + "\t").at(0);
-        const fs::path home = value_of(setting_.variables, "CUDA_HOME");
+        const fs::path home = value_of(context_.variables, "CUDA_HOME");
         const fs::path in_home = classic_library_directory(home).value_or(home) / soname_for(stem);
-        if (const auto file = pathfinders_choice(stem, library["wheel"], setting_.sites,
-                                                 setting_.variables, setting_.loader)
+        if (const auto file = pathfinders_choice(stem, library["wheel"], context_.sites,
+                                                 context_.variables, context_.loader)
                                   .first) {
             image_.load(*file);
         } else if (!home.empty() && path_exists(in_home)) {
@@ -160,7 +160,7 @@ private:
 
     FrameworkLoading::File described(const std::string& name, const fs::path& file) const {
         const fs::path real = real_path(file).value_or(file);
-        for (const PackageRecord& package : setting_.packages) {
+        for (const PackageRecord& package : context_.packages) {
             for (const auto& [listed, size] : package.files) {
                 if (listed.filename() == file.filename() && same_file(listed, real) &&
                     (size == 0 || size == file_status(real).value_or(FileStatus{}).size)) {
@@ -188,12 +188,13 @@ private:
             }
         }
         for (const std::string& name : result_.missing) {
-            if (setting_.in_wheels(name)) {
+            if (context_.in_wheels(name)) {
                 result_.only_in_wheels.push_back(name);
             }
         }
-        if (result_.missing == result_.only_in_wheels && setting_.in_wheels("libcublas.so.")) {
-            std::ranges::copy_if(setting_.wheel_directories, std::back_inserter(result_.whole_set),
+        if (result_.missing == result_.only_in_wheels && context_.in_wheels("libcublas.so.")) {
+            std::ranges::copy_if(context_.wheel_directories,
+                                 std::back_inserter(result_.sufficient_wheel_directories),
                                  is_folder);
         }
         if (result_.missing.empty()) {
@@ -221,7 +222,7 @@ private:
             });
             if (!symbols.empty()) {
                 const FrameworkLoading::File& lacking = loaded[provider_of_symbol(symbols.front())];
-                Strings entries = entries_of(setting_.variables, "LD_LIBRARY_PATH");
+                Strings entries = entries_of(context_.variables, "LD_LIBRARY_PATH");
                 std::erase_if(entries, [&](const std::string& entry) {
                     return !same_file(fs::path(entry) / lacking.name, lacking.path);
                 });
@@ -238,10 +239,10 @@ private:
         if (entry.starts_with('$')) {
             Strings values =
                 entry.starts_with("$PATH")
-                    ? entries_of(setting_.variables, "PATH")
-                    : Strings{value_of(setting_.variables, entry.substr(1, slash - 1))};
+                    ? entries_of(context_.variables, "PATH")
+                    : Strings{value_of(context_.variables, entry.substr(1, slash - 1))};
             if (entry.starts_with("$XLA_DATA")) {
-                for (std::string_view flag : words_in(value_of(setting_.variables, "XLA_FLAGS"))) {
+                for (std::string_view flag : words_in(value_of(context_.variables, "XLA_FLAGS"))) {
                     if (consume(flag, "--xla_gpu_cuda_data_dir=")) {
                         values = words_in(flag, "\"'");
                     }
@@ -252,7 +253,7 @@ private:
                 values, std::back_inserter(places),
                 [&](const std::string& value) { return value + entry.substr(slash); });
         } else {
-            for (const fs::path& top : slash == 0 ? Paths{setting_.machine.root} : setting_.sites) {
+            for (const fs::path& top : slash == 0 ? Paths{context_.machine.root} : context_.sites) {
                 places.push_back(top / fs::path(entry).relative_path());
             }
         }
@@ -281,7 +282,7 @@ private:
         result_.lacks_libdevice = !libdevice && !row["libdevice"].empty();
     }
 
-    const PythonSetting& setting_;
+    const PythonContext& context_;
     ProcessImage& image_;
     FrameworkLoading result_;
     /// The last of the framework's own files to be loaded.
@@ -290,7 +291,7 @@ private:
 
 } // namespace
 
-PythonSetting::PythonSetting(const Machine& host, const Variables& exported,
+PythonContext::PythonContext(const Machine& host, const Variables& exported,
                              const Loader& system_loader, const PythonFacts& python)
     : machine(host), variables(exported), loader(system_loader),
       environment(python.environment.value_or("")), sites(python.sites),
@@ -310,7 +311,7 @@ PythonSetting::PythonSetting(const Machine& host, const Variables& exported,
     }
 }
 
-std::optional<fs::path> PythonSetting::in_wheels(const std::string& soname) const {
+std::optional<fs::path> PythonContext::in_wheels(const std::string& soname) const {
     for (const fs::path& directory : wheel_directories) {
         const Strings names = names_in(directory, soname);
         if (!names.empty() && (soname.ends_with('.') || names.front() == soname)) {
@@ -320,12 +321,12 @@ std::optional<fs::path> PythonSetting::in_wheels(const std::string& soname) cons
     return std::nullopt;
 }
 
-FrameworkLoading load_framework(const PythonSetting& setting, const InstalledFramework& framework,
+FrameworkLoading load_framework(const PythonContext& context, const InstalledFramework& framework,
                                 ProcessImage& image) {
     const Version version = Version::parse_leading(framework.version).value_or(Version{});
     for (const Row& row : table_rows("data/loading.tsv", framework.name + "\t")) {
         if (versions_in(row).contains(version)) {
-            return FrameworkLoader(setting, framework, image).follow(row);
+            return FrameworkLoader(context, framework, image).follow(row);
         }
     }
     return {framework};

@@ -7,8 +7,8 @@
 namespace cudaenv {
 
 /// A Python environment as the loader sees it.
-struct PythonSetting {
-    PythonSetting(const Machine& host, const Variables& exported, const Loader& system_loader,
+struct PythonContext {
+    PythonContext(const Machine& host, const Variables& exported, const Loader& system_loader,
                   const PythonFacts& python);
 
     /// The file of that name among the wheels, if any.
@@ -28,12 +28,12 @@ struct PythonSetting {
 
 /// Follows a framework's steps in data/loading.tsv. `image` becomes the process that has imported
 /// it.
-FrameworkLoading load_framework(const PythonSetting& setting, const InstalledFramework& framework,
+FrameworkLoading load_framework(const PythonContext& context, const InstalledFramework& framework,
                                 ProcessImage& image);
 
 /// Tries every other compiled package. `with_torch` is the process that has imported torch, if
 /// there is one.
-std::vector<PackageFault> try_packages(const PythonSetting& setting, const PythonFacts& python,
+std::vector<PackageFault> try_packages(const PythonContext& context, const PythonFacts& python,
                                        const std::optional<ProcessImage>& with_torch);
 
 std::vector<Overwriting> find_overwritings(const std::vector<PackageRecord>& packages);

@@ -21,7 +21,7 @@ const Row* row_with_role(const PackageRecord& package, std::string_view role) {
 }
 
 /// Whether a file is one of several builds, of which the package loads the one that suits.
-bool is_one_of_builds(const fs::path& file) {
+bool is_one_of_several_builds(const fs::path& file) {
     const std::string name =
         lower(file.parent_path().filename().string() + "/" + file.filename().string());
     return cuda_in_tag(name) || contains(name, "torch2") || contains(name, "rocm") ||
@@ -43,9 +43,9 @@ std::string demanded_torch(const PackageRecord& package) {
 /// Loads each compiled file of one package, as an import would.
 class PackageTrial {
 public:
-    PackageTrial(const PythonSetting& setting, const PythonFacts& python,
+    PackageTrial(const PythonContext& context, const PythonFacts& python,
                  const std::optional<ProcessImage>& with_torch, const PackageRecord& package)
-        : setting_(setting), python_(python), with_torch_(with_torch), package_(package),
+        : context_(context), python_(python), with_torch_(with_torch), package_(package),
           fault_{replaced(package.name, "_", "-"), package.version} {}
 
     std::optional<PackageFault> run() {
@@ -65,14 +65,14 @@ public:
         for (const PackageFault& failure : failures_) {
             // A library that only some files need is that of a feature which may go unused.
             if (fault_.missing.empty() &&
-                (working_ == 0 || !failure.lacked_by_torch.empty() || uses_torch_)) {
+                (working_files_ == 0 || !failure.lacked_by_torch.empty() || uses_torch_)) {
                 fault_.missing = failure.missing;
             }
             if (fault_.lacked_by_torch.empty()) {
                 fault_.lacked_by_torch = failure.lacked_by_torch;
             }
         }
-        fault_.is_partial = working_ > 0;
+        fault_.is_partial = working_files_ > 0;
         open_by_name();
         fault_.lacks_cuda =
             has_compiled_ && !uses_cuda_ && row_with_role(package_, "optional") != nullptr;
@@ -106,7 +106,7 @@ private:
 
     void try_file(const fs::path& file, const ElfFile& elf) {
         has_compiled_ = true;
-        const bool is_build = is_one_of_builds(file);
+        const bool is_build = is_one_of_several_builds(file);
         bool needs_torch = false;
         bool needs_cuda = false;
         for (const std::string& name : elf.needed()) {
@@ -132,15 +132,15 @@ private:
         } else if (is_build) {
             has_working_build_ = true;
         } else {
-            ++working_;
+            ++working_files_;
         }
     }
 
     PackageFault load(const fs::path& file, const ElfFile& elf, bool needs_torch) const {
-        ProcessImage image = needs_torch ? with_torch_.value_or(setting_.bare) : setting_.bare;
+        ProcessImage image = needs_torch ? with_torch_.value_or(context_.bare) : context_.bare;
         const std::size_t before = image.missing().size();
         // Many packages load their own libraries, and those of wheels, from Python first.
-        image.rescue_from(setting_.wheel_directories);
+        image.rescue_from(context_.wheel_directories);
         for (const auto& [sibling, size] : package_.files) {
             if (sibling.filename().string().starts_with("lib")) {
                 image.rescue_from({sibling.parent_path()});
@@ -148,7 +148,7 @@ private:
         }
         image.load(file);
         PackageFault failure;
-        bool is_whole = true;
+        bool lacks_only_known = true;
         for (const ProcessImage::Lack& lack : std::span(image.missing()).subspan(before)) {
             const auto library = LibraryName::parse(lack.name);
             if (library && library->provider->is_torch()) {
@@ -156,12 +156,12 @@ private:
             } else if (library && !library->provider->is_driver()) {
                 failure.missing.push_back(lack.name);
             }
-            is_whole = is_whole && library;
+            lacks_only_known = lacks_only_known && library;
         }
         // A torch that cannot be read says nothing of what it lacks.
         if (python_.framework("torch") != nullptr && !with_torch_) {
             failure.lacked_by_torch.clear();
-        } else if (needs_torch && is_whole && failure.lacked_by_torch.empty()) {
+        } else if (needs_torch && lacks_only_known && failure.lacked_by_torch.empty()) {
             const Strings symbols = image.unresolved(elf, [](std::string_view symbol) {
                 const Provider* provider = provider_of_symbol(symbol);
                 return provider != nullptr && provider->is_torch();
@@ -176,23 +176,23 @@ private:
         if (row == nullptr) {
             return;
         }
-        const ProcessImage& image = with_torch_ ? *with_torch_ : setting_.bare;
+        const ProcessImage& image = with_torch_ ? *with_torch_ : context_.bare;
         for (const std::string& name : row->words("libraries")) {
-            if (!image.objects().contains(name) && !setting_.loader.find(name)) {
+            if (!image.objects().contains(name) && !context_.loader.find(name)) {
                 fault_.missing.push_back(name);
             }
             fault_.is_partial = true; // It runs on the CPU without them.
         }
     }
 
-    const PythonSetting& setting_;
+    const PythonContext& context_;
     const PythonFacts& python_;
     const std::optional<ProcessImage>& with_torch_;
     const PackageRecord& package_;
     PackageFault fault_;
     std::vector<PackageFault> failures_;
     std::vector<PackageFault> failed_builds_;
-    std::size_t working_ = 0;
+    std::size_t working_files_ = 0;
     bool has_working_build_ = false;
     bool has_compiled_ = false;
     bool uses_cuda_ = false;
@@ -201,14 +201,14 @@ private:
 
 } // namespace
 
-std::vector<PackageFault> try_packages(const PythonSetting& setting, const PythonFacts& python,
+std::vector<PackageFault> try_packages(const PythonContext& context, const PythonFacts& python,
                                        const std::optional<ProcessImage>& with_torch) {
     std::vector<PackageFault> faults;
-    for (const PackageRecord& package : setting.packages) {
+    for (const PackageRecord& package : context.packages) {
         if (row_with_role(package, "framework") != nullptr) {
             continue;
         }
-        if (const auto fault = PackageTrial(setting, python, with_torch, package).run()) {
+        if (const auto fault = PackageTrial(context, python, with_torch, package).run()) {
             faults.push_back(*fault);
         }
     }

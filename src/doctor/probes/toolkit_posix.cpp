@@ -26,7 +26,7 @@ Strings renamed_libraries(const fs::path& directory) {
                                         "libcufft", "libcurand", "libcudnn"})) {
             continue;
         }
-        const std::string truth =
+        const std::string real_name =
             read_soname(directory / name)
                 .value_or(real_path(directory / name).value_or(name).filename().string());
         // A full name starts with its soname, except that cudart kept 11.0 through all of 11.
@@ -35,9 +35,9 @@ Strings renamed_libraries(const fs::path& directory) {
         };
         const bool is_old_cudart =
             name.starts_with("libcudart.so.10.") || name.starts_with("libcudart.so.9.");
-        if (major_of(name) != major_of(truth) ||
-            (is_old_cudart && !name.starts_with(truth) && !truth.starts_with(name))) {
-            renamed.push_back(fmt::format("{} is really {}", directory / name, truth));
+        if (major_of(name) != major_of(real_name) ||
+            (is_old_cudart && !name.starts_with(real_name) && !real_name.starts_with(name))) {
+            renamed.push_back(fmt::format("{} is really {}", directory / name, real_name));
         }
     }
     return renamed;
