@@ -29,6 +29,12 @@ std::size_t edit_distance(std::string_view from, std::string_view to) {
     return table.back().back();
 }
 
+bool is_plain_word(std::string_view text) {
+    constexpr std::string_view plain =
+        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+./:,@";
+    return !text.empty() && text.find_first_not_of(plain) == std::string_view::npos;
+}
+
 } // namespace
 
 Strings split(std::string_view text, char separator) {
@@ -157,16 +163,6 @@ std::optional<std::string> closest(std::string_view typed, const Strings& candid
     }
     return best;
 }
-
-namespace {
-
-bool is_plain_word(std::string_view text) {
-    constexpr std::string_view plain =
-        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+./:,@";
-    return !text.empty() && text.find_first_not_of(plain) == std::string_view::npos;
-}
-
-} // namespace
 
 std::string posix_word(std::string_view text) {
     return is_plain_word(text) ? std::string(text)

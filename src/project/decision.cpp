@@ -3,6 +3,13 @@
 namespace cudaenv {
 namespace {
 
+/// A decision that pins an installed toolkit where one fits, and otherwise the recommended one.
+Decision decision_for(const Demands& demands, const std::vector<Version>& installed) {
+    Decision decision{recommend(demands, installed)};
+    decision.to_pin = decision.installed ? decision.installed : decision.version;
+    return decision;
+}
+
 /// What the deciding clues ask for. A framework that they name stands in for the installed ones.
 Demands stated_demands(Demands demands, const Evidence& evidence) {
     const Clue& first = evidence.clues.front();
@@ -55,8 +62,7 @@ Decision guess(Demands demands, const Clue& clue, const std::vector<Version>& in
             demands.stated.push_back(accepted);
         }
     }
-    Decision decision{recommend(demands, installed)};
-    decision.to_pin = decision.installed ? decision.installed : decision.version;
+    Decision decision = decision_for(demands, installed);
     Demands plain = hardware;
     plain.stated = {clue.cuda};
     if (const Recommendation best = recommend(plain, installed);
@@ -74,8 +80,7 @@ Decision follow(const Demands& machine, const Evidence& evidence,
                 const std::vector<Version>& installed) {
     Demands demands = stated_demands(machine, evidence);
     narrow(demands, evidence);
-    Decision decision{recommend(demands, installed)};
-    decision.to_pin = decision.installed ? decision.installed : decision.version;
+    Decision decision = decision_for(demands, installed);
     if (!decision.to_pin) {
         decision.to_pin = recommend({.system = machine.system,
                                      .driver = {},
@@ -108,9 +113,7 @@ std::string Decision::why(const Evidence& evidence) const {
 Decision decide(const Demands& machine, const Evidence& evidence,
                 const std::vector<Version>& installed) {
     if (evidence.clues.empty()) {
-        Decision decision{recommend(machine, installed)};
-        decision.to_pin = decision.installed ? decision.installed : decision.version;
-        return decision;
+        return decision_for(machine, installed);
     }
     return evidence.clues.front().rank == Clue::Rank::guess
                ? guess(machine, evidence.clues.front(), installed)

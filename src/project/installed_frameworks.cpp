@@ -49,6 +49,13 @@ std::string required_cudnn(const fs::path& site, std::string_view package,
     return "";
 }
 
+/// Notes the oldest and the newest of the GPUs that a build has code for. `targets` is not empty.
+void take_gpu_range(FrameworkBuild& build, const std::vector<Version>& targets) {
+    build.oldest_gpu = std::ranges::min(targets);
+    build.newest_gpu = std::ranges::max(targets);
+    build.is_oldest_sure = build.is_newest_sure = true;
+}
+
 /// Reads nvcc's flags, such as "-gencode;arch=compute_90,code=sm_90", from one of torch's headers.
 void take_torch_targets(FrameworkBuild& build, const fs::path& site) {
     const std::string header = source_of(site / "torch/include/ATen/cuda/CUDAConfig.h");
@@ -66,9 +73,7 @@ void take_torch_targets(FrameworkBuild& build, const fs::path& site) {
     if (targets.empty()) {
         return;
     }
-    build.oldest_gpu = std::ranges::min(targets);
-    build.newest_gpu = std::ranges::max(targets);
-    build.is_oldest_sure = build.is_newest_sure = true;
+    take_gpu_range(build, targets);
     build.has_ptx = !ptx.empty();
     build.targets = targets;
     if (!ptx.empty()) {
@@ -132,9 +137,7 @@ std::optional<InstalledFramework> read_tensorflow(const fs::path& site) {
     }
     if (!targets.empty() && !framework.builds.empty()) {
         FrameworkBuild& build = framework.builds.front();
-        build.oldest_gpu = std::ranges::min(targets);
-        build.newest_gpu = std::ranges::max(targets);
-        build.is_oldest_sure = build.is_newest_sure = true;
+        take_gpu_range(build, targets);
         build.has_ptx = contains(source, "'compute_");
     }
     return framework;

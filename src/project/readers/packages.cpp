@@ -29,6 +29,10 @@ bool has_role(const Package& package, std::string_view role) {
     return role_of(package) != nullptr && (*role_of(package))["role"] == role;
 }
 
+bool is_toolkit_package(const Package& package) {
+    return has_role(package, "toolkit") || has_role(package, "compiler");
+}
+
 /// Empty for a package that is neither a framework nor its companion.
 std::string framework_of(const Package& package) {
     return role_of(package) != nullptr ? (*role_of(package))["framework"] : "";
@@ -58,7 +62,7 @@ public:
         for (const Package& package : packages_) {
             if (!framework_of(package).empty()) {
                 read_framework(package);
-            } else if (has_role(package, "toolkit") || has_role(package, "compiler")) {
+            } else if (is_toolkit_package(package)) {
                 read_toolkit(package);
             }
             read_name(package);
@@ -177,17 +181,15 @@ private:
         }
         // Where NVIDIA's runtime wheel agrees, it is there because of this package. But a toolkit
         // from conda is the environment's own, and counts for more than either.
-        const auto is_toolkit = [](const Package& each) {
-            return has_role(each, "toolkit") || has_role(each, "compiler");
-        };
         const bool is_confirmed =
             std::ranges::any_of(packages_,
                                 [&](const Package& each) {
-                                    return !each.is_conda && is_toolkit(each) &&
+                                    return !each.is_conda && is_toolkit_package(each) &&
                                            each.versions.to.first(2) == plain->cuda;
                                 }) &&
-            std::ranges::none_of(
-                packages_, [&](const Package& each) { return each.is_conda && is_toolkit(each); });
+            std::ranges::none_of(packages_, [&](const Package& each) {
+                return each.is_conda && is_toolkit_package(each);
+            });
         Clue& clue = add(package, VersionRange::of(*plain->cuda),
                          is_confirmed ? Basis::toolkit : Basis::table);
         clue.needs_index = !is_one_of(platform_.name(), plain->platforms);
