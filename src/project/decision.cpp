@@ -13,7 +13,7 @@ Decision decision_for(const Demands& demands, const std::vector<Version>& instal
 /// What the deciding clues ask for. A framework that they name stands in for the installed ones.
 Demands stated_demands(Demands demands, const Evidence& evidence) {
     const Clue& first = evidence.clues.front();
-    const bool is_installed = first.line == 0;
+    const bool is_installed = first.line == 0; // Only an environment's clue has no line.
     if (!is_installed || demands.frameworks.empty()) {
         demands.frameworks.clear();
         Framework merged = first.framework.value_or(Framework{});
@@ -33,7 +33,7 @@ Demands stated_demands(Demands demands, const Evidence& evidence) {
 
 /// Lets each weaker clue choose within what the stronger ones allow, as far as the machine can
 /// follow.
-void narrow(Demands& demands, const Evidence& evidence) {
+void narrow_by_weaker_clues(Demands& demands, const Evidence& evidence) {
     for (const Clue& clue : std::span(evidence.clues).subspan(evidence.choices)) {
         Demands narrower = demands;
         narrower.stated.clear();
@@ -50,7 +50,7 @@ void narrow(Demands& demands, const Evidence& evidence) {
 }
 
 /// Any build of the framework will do. The plain one comes first, since it needs no index.
-Decision guess(Demands demands, const Clue& clue, const std::vector<Version>& installed) {
+Decision decide_by_guess(Demands demands, const Clue& clue, const std::vector<Version>& installed) {
     demands.frameworks.clear();
     const Demands hardware = demands;
     for (const Framework& release :
@@ -76,10 +76,10 @@ Decision guess(Demands demands, const Clue& clue, const std::vector<Version>& in
     return decision;
 }
 
-Decision follow(const Demands& machine, const Evidence& evidence,
-                const std::vector<Version>& installed) {
+Decision decide_by_clues(const Demands& machine, const Evidence& evidence,
+                         const std::vector<Version>& installed) {
     Demands demands = stated_demands(machine, evidence);
-    narrow(demands, evidence);
+    narrow_by_weaker_clues(demands, evidence);
     Decision decision = decision_for(demands, installed);
     if (!decision.to_pin) {
         decision.to_pin = recommend({.system = machine.system,
@@ -116,8 +116,8 @@ Decision decide(const Demands& machine, const Evidence& evidence,
         return decision_for(machine, installed);
     }
     return evidence.clues.front().rank == Clue::Rank::guess
-               ? guess(machine, evidence.clues.front(), installed)
-               : follow(machine, evidence, installed);
+               ? decide_by_guess(machine, evidence.clues.front(), installed)
+               : decide_by_clues(machine, evidence, installed);
 }
 
 std::optional<Framework> newest_build_for(std::string_view name, Demands machine,

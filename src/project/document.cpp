@@ -12,8 +12,8 @@
 namespace cudaenv {
 namespace {
 
-constexpr std::array own_keys{"cuda",   "default", "host_compiler", "library_path",
-                              "mirror", "source",  "components",    "architectures"};
+constexpr std::array setting_keys{"cuda",   "default", "host_compiler", "library_path",
+                                  "mirror", "source",  "components",    "architectures"};
 constexpr std::size_t none = std::string_view::npos;
 
 bool is_comment_or_blank(std::string_view line) {
@@ -57,7 +57,7 @@ std::string toml_string(std::string_view text) {
 }
 
 /// Our name for a key that is written as in a Dockerfile or a .env file: CUDA_VERSION is cuda.
-std::string usual_name(std::string_view written) {
+std::string canonical_key(std::string_view written) {
     constexpr std::array toolkit_names{"",        "cudaenv", "cudatoolkit", "cuda_toolkit",
                                        "toolkit", "nvcc"};
     std::string name = replaced(lower(written), "-", "_");
@@ -87,9 +87,9 @@ std::string as_toml(std::string line) {
     if (equals != none) {
         std::string key(trim(std::string_view(line).substr(0, equals)));
         std::erase_if(key, [](char each) { return each == '"' || each == '\''; });
-        key = usual_name(key);
+        key = canonical_key(key);
         const std::string_view value = value_in(line, equals + 1);
-        if ((is_one_of(key, own_keys) || find_library_kind(key) != nullptr) && !value.empty() &&
+        if ((is_one_of(key, setting_keys) || find_library_kind(key) != nullptr) && !value.empty() &&
             value.find_first_of("\"'[{") != 0) {
             replace_value(line, equals + 1, toml_string(value));
         }
@@ -132,7 +132,7 @@ Document Document::read(const fs::path& file, std::size_t size_limit) {
     if (!status) {
         return document;
     }
-    document.is_quotable_ = status->kind != FileStatus::Kind::link;
+    document.may_show_content_ = status->kind != FileStatus::Kind::link;
     document.load(read_file(file, size_limit));
     return document;
 }
@@ -196,7 +196,7 @@ void Document::index() {
 void Document::index_toml() {
     std::string source;
     for (std::size_t number = 0; number < lines_.size(); ++number) {
-        if (is_too_deep(lines_[number])) {
+        if (has_too_many_dots(lines_[number])) {
             throw Error(problem_at(number, "this has more than 256 dots", "shorten that line"));
         }
         source += as_toml(lines_[number]) + '\n';
@@ -229,7 +229,7 @@ void Document::index_toml() {
     // Beside the key of that name, and in settings, "version" and the like mean something else.
     const bool is_pin = file_.filename().string().starts_with(".cuda");
     for (Entry& entry : entries_) {
-        if (const std::string name = usual_name(entry.key);
+        if (const std::string name = canonical_key(entry.key);
             entry.value && find(name) == nullptr && (name != version_key || is_pin)) {
             entry.key = name;
         }
@@ -242,7 +242,7 @@ void Document::take_appended_settings() {
             // A slip for one counts too, so that it gets its warning.
             return section.name == "toolkit" && entry.line != section.line &&
                    (find_library_kind(entry.key) != nullptr ||
-                    closest(entry.key, {own_keys.begin(), own_keys.end()}));
+                    closest(entry.key, {setting_keys.begin(), setting_keys.end()}));
         };
         for (const Entry& entry : section.entries) {
             if (!is_setting(entry)) {
@@ -270,7 +270,7 @@ std::string Document::text() const {
 }
 
 Problem Document::problem_at(std::size_t line, std::string_view cause, std::string remedy) const {
-    if (!is_quotable_) {
+    if (!may_show_content_) {
         return {fmt::format("{} links to a file whose line {} is not valid here", file_, line + 1),
                 "correct that file, or remove the link"};
     }

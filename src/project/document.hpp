@@ -68,7 +68,7 @@ private:
     void erase_lines(std::vector<std::size_t> numbers);
 
     fs::path file_;
-    bool is_quotable_ = true;
+    bool may_show_content_ = true;
     bool is_toml_ = false;
     bool has_crlf_ = false;
     Strings lines_;

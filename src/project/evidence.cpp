@@ -11,8 +11,8 @@ std::string_view Clue::rank_name() const {
 }
 
 bool are_variants(const Clue& first, const Clue& second) {
-    const bool are_locked_torches = first.rank == Clue::Rank::lock && first.row == 0 &&
-                                    second.row == 0 && first.line != second.line;
+    const bool are_locked_torches = first.rank == Clue::Rank::lock && first.row == torch_row &&
+                                    second.row == torch_row && first.line != second.line;
     return first.rank == second.rank && (first.variant != second.variant || are_locked_torches);
 }
 
@@ -27,7 +27,7 @@ std::vector<Clue> Evidence::against(const Version& series) const {
     std::vector<Clue> found;
     for (const Clue& clue : std::span(clues).subspan(reason_for(series) != nullptr ? choices : 0)) {
         // Files that stand side by side, one for each CUDA, agree if one of them does.
-        const auto is_beside = [&](const Clue& other) {
+        const auto is_agreeing_alternative = [&](const Clue& other) {
             const bool is_in_same_file = other.entry == clue.entry &&
                                          (other.basis == clue.basis || are_variants(clue, other));
             const bool is_in_sibling = other.entry != clue.entry && &other > &deciding().back() &&
@@ -37,7 +37,7 @@ std::vector<Clue> Evidence::against(const Version& series) const {
                    (is_in_same_file || is_in_sibling) && agrees(other);
         };
         if (clue.rank != Clue::Rank::guess && !agrees(clue) &&
-            std::ranges::none_of(clues, is_beside) &&
+            std::ranges::none_of(clues, is_agreeing_alternative) &&
             std::ranges::count(found, clue.file, &Clue::file) == 0) {
             found.push_back(clue);
         }

@@ -19,6 +19,9 @@ struct Variant {
     bool operator==(const Variant&) const = default;
 };
 
+/// The row of torch in data/packages.tsv.
+constexpr std::size_t torch_row = 0;
+
 /// One statement of which CUDA a project needs.
 struct Clue {
     /// What kind of statement it is. An earlier kind wins.

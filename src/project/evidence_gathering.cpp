@@ -32,15 +32,15 @@ std::vector<Weighed> read_files(ProjectReading& reading, const std::vector<Proje
     std::vector<Weighed> found;
     for (const ProjectFile& file : files) {
         // A large YAML file of another name is data, and no environment that deserves a warning.
-        const bool is_maybe = file.read == read_conda_environment &&
-                              !contains(lower(file.path.filename().string()), "env");
+        const bool may_be_data = file.read == read_conda_environment &&
+                                 !contains(lower(file.path.filename().string()), "env");
         std::optional<std::string> text;
         try {
             text = reading.text_of(file.path);
             file.read(reading, file.path, *text);
         } catch (const Error& error) {
             reading.clues.clear();
-            if (text || !is_maybe) {
+            if (text || !may_be_data) {
                 reading.warn(file.path, error.what());
             }
         }
@@ -58,6 +58,7 @@ std::vector<Weighed> read_files(ProjectReading& reading, const std::vector<Proje
     return found;
 }
 
+/// Whether any clue has the rank `weakest` or a stronger one.
 bool has_rank(const std::vector<Weighed>& found, Clue::Rank weakest) {
     return std::ranges::any_of(found,
                                [&](const Weighed& each) { return each.clue.rank <= weakest; });
@@ -67,12 +68,14 @@ bool has_rank(const std::vector<Weighed>& found, Clue::Rank weakest) {
 /// below the home and below a directory such as /tmp, in which anyone can leave files.
 Paths directories_of_project(const Machine& machine) {
     Paths directories{machine.working_directory};
+    const auto is_world_writable = [](const fs::path& directory) {
+        return (file_status(directory).value_or(FileStatus{}).mode & 02) != 0;
+    };
     while (!link_status(directories.back() / ".git")) {
         const fs::path above = directory_above(directories.back());
         if (!above.has_relative_path() || above == machine.home ||
             directories.back() == machine.home ||
-            ((file_status(above).value_or(FileStatus{}).mode & 02) != 0 &&
-             !link_status(above / ".git"))) {
+            (is_world_writable(above) && !link_status(above / ".git"))) {
             break;
         }
         directories.push_back(above);
@@ -94,7 +97,7 @@ fs::path find_root(const Machine& machine, const Paths& directories, const Platf
         return *workspace;
     }
     const bool is_repository = link_status(directories.back() / ".git").has_value();
-    std::optional<fs::path> marked;
+    std::optional<fs::path> top_with_build_file;
     for (const fs::path& directory : directories) {
         if (pin_in(directory) || (is_repository && directory == directories.back())) {
             return directory;
@@ -111,11 +114,11 @@ fs::path find_root(const Machine& machine, const Paths& directories, const Platf
                 return directory;
             }
         }
-        marked = path_exists(directory / "CMakeLists.txt") || path_exists(directory / "setup.py")
-                     ? directory
-                     : marked;
+        if (path_exists(directory / "CMakeLists.txt") || path_exists(directory / "setup.py")) {
+            top_with_build_file = directory;
+        }
     }
-    return marked.value_or(machine.working_directory);
+    return top_with_build_file.value_or(machine.working_directory);
 }
 
 /// Where an installed framework says what it was built with.
@@ -144,11 +147,11 @@ std::vector<Weighed> read_environments(const Machine& machine, const Project& pr
     std::vector<Weighed> found;
     const auto main = project.main_python(machine, variables);
     for (const PythonEnvironment& python : project.pythons) {
-        const bool is_own = is_within(python.prefix, root) && root != machine.home;
+        const bool is_in_project = is_within(python.prefix, root) && root != machine.home;
         const bool is_base = python.origin == "conda" && path_exists(python.prefix / "condabin");
-        if ((is_own || python.prefix == main) && !has_rank(found, Rank::installed)) {
+        if ((is_in_project || python.prefix == main) && !has_rank(found, Rank::installed)) {
             append(found, read_environment(machine, variables, python.prefix,
-                                           is_own                            ? Rank::installed
+                                           is_in_project                     ? Rank::installed
                                            : python.is_activated && !is_base ? Rank::activated
                                                                              : Rank::ambient));
         }
@@ -189,16 +192,23 @@ std::optional<Clue> find_open_torch(const std::vector<Weighed>& strongest_first)
     return std::nullopt;
 }
 
-/// Whether a stronger clue from the same file has said all that this one does. A file's other
-/// packages may bring a CUDA of their own, but torch and an image always count.
-bool is_said(const Clue& clue, const Clue& stronger, bool is_choice) {
-    const bool always_counts = clue.rank >= Clue::Rank::image || (clue.framework && clue.row == 0 &&
-                                                                  clue.basis != Clue::Basis::other);
-    const bool is_for_torch_too = stronger.framework && stronger.row == 0;
-    return clue.file == stronger.file &&
-           (clue.cuda.within(stronger.cuda) == stronger.cuda ||
-            (!is_choice && !(always_counts && are_variants(clue, stronger)) &&
-             (!always_counts || (is_for_torch_too && clue.rank < Clue::Rank::image))));
+/// Whether a clue can be left out, given a stronger one. `is_choice` says that it is one of the
+/// deciding clues.
+bool is_redundant(const Clue& clue, const Clue& stronger, bool is_choice) {
+    if (clue.file != stronger.file) {
+        return false;
+    }
+    if (clue.cuda.within(stronger.cuda) == stronger.cuda) {
+        return true; // It allows all that the stronger one does.
+    }
+    if (is_choice || clue.rank >= Clue::Rank::image) {
+        return false;
+    }
+    const auto is_torch = [](const Clue& each) { return each.framework && each.row == torch_row; };
+    if (is_torch(clue) && clue.basis != Clue::Basis::other) {
+        return is_torch(stronger) && !are_variants(clue, stronger);
+    }
+    return true; // Any other package may bring a CUDA for itself, so it is no disagreement.
 }
 
 } // namespace
@@ -227,7 +237,7 @@ Evidence Evidence::read(const Machine& machine, const Project& project, const Va
         const bool is_choice = each.strength() == found.front().strength();
         if (evidence.clues.size() < 100 &&
             std::ranges::none_of(evidence.clues, [&](const Clue& stronger) {
-                return is_said(each.clue, stronger, is_choice);
+                return is_redundant(each.clue, stronger, is_choice);
             })) {
             machine.trace("{}: CUDA {}", evidence.cite(each.clue), each.clue.cuda.text());
             evidence.clues.push_back(each.clue);

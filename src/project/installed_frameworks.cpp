@@ -7,12 +7,12 @@
 namespace cudaenv {
 namespace {
 
-std::string source_of(const fs::path& file) {
+std::string head_of(const fs::path& file) {
     return read_head(file, 64 << 10).value_or("");
 }
 
-InstalledFramework installed(const char* name, const std::string& version,
-                             const std::optional<Version>& cuda) {
+InstalledFramework framework_built_for(const char* name, const std::string& version,
+                                       const std::optional<Version>& cuda) {
     InstalledFramework framework{{name, version, {}}};
     framework.is_cpu_build = !cuda;
     if (cuda) {
@@ -34,7 +34,7 @@ void take_cudnn(InstalledFramework& framework, const std::string& version) {
 std::string required_cudnn(const fs::path& site, std::string_view package,
                            std::string_view version) {
     const std::string metadata =
-        source_of(site / fmt::format("{}-{}.dist-info/METADATA", package, version));
+        head_of(site / fmt::format("{}-{}.dist-info/METADATA", package, version));
     const std::size_t start = metadata.find("\nRequires-Dist: nvidia-cudnn-cu");
     if (start == std::string::npos) {
         return "";
@@ -58,7 +58,7 @@ void take_gpu_range(FrameworkBuild& build, const std::vector<Version>& targets) 
 
 /// Reads nvcc's flags, such as "-gencode;arch=compute_90,code=sm_90", from one of torch's headers.
 void take_torch_targets(FrameworkBuild& build, const fs::path& site) {
-    const std::string header = source_of(site / "torch/include/ATen/cuda/CUDAConfig.h");
+    const std::string header = head_of(site / "torch/include/ATen/cuda/CUDAConfig.h");
     std::vector<Version> targets;
     std::vector<Version> ptx;
     for (const std::string& flag : words_in(header, " ;,\"\r\n")) {
@@ -82,13 +82,14 @@ void take_torch_targets(FrameworkBuild& build, const fs::path& site) {
 }
 
 std::optional<InstalledFramework> read_torch(const fs::path& site) {
-    const std::string source = source_of(site / "torch/version.py");
+    const std::string source = head_of(site / "torch/version.py");
     if (source.empty() ||
         !python_value(source, "hip").empty()) { // A ROCm build is none of our business.
         return std::nullopt;
     }
     const std::string version = python_value(source, "__version__");
-    auto framework = installed("torch", version, Version::parse(python_value(source, "cuda")));
+    auto framework =
+        framework_built_for("torch", version, Version::parse(python_value(source, "cuda")));
     if (!framework.builds.empty()) {
         take_torch_targets(framework.builds.front(), site);
         // The record of PyPI's wheel lacks the "+cu124".
@@ -101,11 +102,11 @@ std::optional<InstalledFramework> read_torch(const fs::path& site) {
 
 std::optional<InstalledFramework> read_paddle(const fs::path& site) {
     const std::string source =
-        source_of(site / "paddle/version/__init__.py") + source_of(site / "paddle/version.py");
+        head_of(site / "paddle/version/__init__.py") + head_of(site / "paddle/version.py");
     if (source.empty()) {
         return std::nullopt;
     }
-    auto framework = installed(
+    auto framework = framework_built_for(
         "paddlepaddle",
         package_version(site, "paddlepaddle_gpu").value_or(python_value(source, "full_version")),
         Version::parse(python_value(source, "cuda_version")));
@@ -114,7 +115,7 @@ std::optional<InstalledFramework> read_paddle(const fs::path& site) {
 }
 
 std::optional<InstalledFramework> read_tensorflow(const fs::path& site) {
-    const std::string source = source_of(site / "tensorflow/python/platform/build_info.py");
+    const std::string source = head_of(site / "tensorflow/python/platform/build_info.py");
     if (source.empty()) {
         return std::nullopt;
     }
@@ -125,7 +126,8 @@ std::optional<InstalledFramework> read_tensorflow(const fs::path& site) {
     const auto value = [&](const std::string& key) {
         return python_value(source, key) + python_value(source, key + "_number");
     };
-    auto framework = installed("tensorflow", version, Version::parse(value("cuda_version")));
+    auto framework =
+        framework_built_for("tensorflow", version, Version::parse(value("cuda_version")));
     take_cudnn(framework, value("cudnn_version"));
     std::vector<Version> targets;
     for (std::string_view word : split(source, '\'')) {
@@ -149,7 +151,7 @@ std::optional<InstalledFramework> read_jax(const fs::path& site) {
         if (const auto version =
                 major ? package_version(site, fmt::format("jax_cuda{}_plugin", major->text()))
                       : std::nullopt) {
-            auto framework = installed("jax", *version, major);
+            auto framework = framework_built_for("jax", *version, major);
             take_cudnn(
                 framework,
                 required_cudnn(site, record.substr(0, record.find('_', 4)) + "_plugin", *version));
@@ -161,9 +163,9 @@ std::optional<InstalledFramework> read_jax(const fs::path& site) {
         return std::nullopt;
     }
     const std::size_t tag = version->find("+cuda"); // 0.4.20+cuda12.cudnn89
-    return installed("jax", *version,
-                     tag != std::string::npos ? Version::parse_leading(version->substr(tag + 5))
-                                              : std::nullopt);
+    return framework_built_for(
+        "jax", *version,
+        tag != std::string::npos ? Version::parse_leading(version->substr(tag + 5)) : std::nullopt);
 }
 
 std::optional<InstalledFramework> read_onnxruntime(const fs::path& site) {
@@ -171,7 +173,7 @@ std::optional<InstalledFramework> read_onnxruntime(const fs::path& site) {
     if (!version) {
         return std::nullopt;
     }
-    const std::string source = source_of(site / "onnxruntime/capi/build_and_package_info.py");
+    const std::string source = head_of(site / "onnxruntime/capi/build_and_package_info.py");
     const auto cuda = Version::parse_leading(python_value(source, "cuda_version"));
     // The table lists the default build first. Each takes any toolkit of its major version.
     const auto builds =
@@ -187,7 +189,7 @@ std::optional<InstalledFramework> read_cupy(const fs::path& site) {
     for (const std::string& record : names_in(site, "cupy_cuda")) {
         const std::string package = record.substr(0, record.find('-'));
         if (const auto version = package_version(site, package)) {
-            return installed("cupy", *version, Request::parse(package.substr(5)).version);
+            return framework_built_for("cupy", *version, Request::parse(package.substr(5)).version);
         }
     }
     return std::nullopt;

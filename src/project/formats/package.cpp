@@ -54,7 +54,7 @@ std::optional<Version> cuda_in_tag(std::string_view text) {
             continue;
         }
         if (version->at(0) >= 70) { // The digits run together, as in cu92 and cu124.
-            version = Version::from_sm_number(version->at(0));
+            version = Version{{version->at(0) / 10, version->at(0) % 10}};
         }
         if (version->at(0) >= 7 && version->at(0) < 30) {
             return version->first(2);

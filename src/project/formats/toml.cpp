@@ -15,7 +15,7 @@ bool is_file_with_sum(std::string_view line) {
                               : (line.starts_with('{') || line.starts_with("sdist = {")) &&
                                     (line.ends_with("},") || line.ends_with('}'));
     return is_whole && contains(line, "sha256") &&
-           (!contains(line, "/torch-") || is_too_deep(line));
+           (!contains(line, "/torch-") || has_too_many_dots(line));
 }
 
 /// The text with the lines that say nothing left empty, which saves most of the parser's time.
@@ -31,7 +31,7 @@ std::string toml_worth_parsing(std::string_view text, bool with_files) {
             values += 1 + static_cast<std::size_t>(std::ranges::count_if(line, [](char each) {
                           return each == ',' || each == '[' || each == '{' || each == '.';
                       }));
-            if (values > 4 * most_nodes || is_too_deep(line)) {
+            if (values > 4 * most_nodes || has_too_many_dots(line)) {
                 throw Error(fmt::format("line {} has too many values", number), "");
             }
             kept += line;
@@ -64,7 +64,7 @@ Node node_from(std::string_view key, const toml::node& value) {
 
 } // namespace
 
-bool is_too_deep(std::string_view line) {
+bool has_too_many_dots(std::string_view line) {
     constexpr std::ptrdiff_t most_dots = 256;
     if (std::ranges::count(line, '.') <= most_dots) {
         return false;

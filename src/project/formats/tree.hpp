@@ -37,6 +37,6 @@ constexpr std::size_t most_nodes = 400'000;
 
 /// Whether a line has so many dots that toml++ could overflow the stack. It limits the nesting of
 /// values, but not that of dotted keys.
-bool is_too_deep(std::string_view line);
+bool has_too_many_dots(std::string_view line);
 
 } // namespace cudaenv

@@ -98,7 +98,7 @@ std::optional<VersionRange> toolkits_for(const Strings& architectures) {
 void read_cmake(ProjectReading& reading, const fs::path& file, const std::string& text) {
     // Whether each open `if` depends on the toolkit, or on an option that is off. What stands in
     // such a branch is no requirement.
-    std::vector<bool> depends;
+    std::vector<bool> is_conditional;
     CMakeVariables variables;
     std::set<std::string> options_off;
     for (const CMakeCommand& command : cmake_commands(without_block_comments(text))) {
@@ -107,12 +107,13 @@ void read_cmake(ProjectReading& reading, const fs::path& file, const std::string
         std::string subject = "the architectures";
         if (command.name == "if") {
             const std::string condition = lower(join(arguments, " "));
-            depends.push_back(contains(condition, "version") || contains(condition, "processor") ||
-                              contains(condition, "jetson") ||
-                              (!is_one_of("NOT", arguments) &&
-                               std::ranges::any_of(arguments, [&](const std::string& word) {
-                                   return options_off.contains(word);
-                               })));
+            is_conditional.push_back(contains(condition, "version") ||
+                                     contains(condition, "processor") ||
+                                     contains(condition, "jetson") ||
+                                     (!is_one_of("NOT", arguments) &&
+                                      std::ranges::any_of(arguments, [&](const std::string& word) {
+                                          return options_off.contains(word);
+                                      })));
         } else if (command.name == "option" && !arguments.empty()) {
             // Whoever asks for a toolkit will turn on an option such as USE_CUDA, and no other.
             const std::string name = lower(arguments.front());
@@ -120,10 +121,10 @@ void read_cmake(ProjectReading& reading, const fs::path& file, const std::string
                 !name.ends_with("cuda") && !name.ends_with("gpu")) {
                 options_off.insert(arguments.front());
             }
-        } else if (command.name.starts_with("else") && !depends.empty()) {
-            depends.back() = true;
-        } else if (command.name == "endif" && !depends.empty()) {
-            depends.pop_back();
+        } else if (command.name.starts_with("else") && !is_conditional.empty()) {
+            is_conditional.back() = true;
+        } else if (command.name == "endif" && !is_conditional.empty()) {
+            is_conditional.pop_back();
         } else if (command.name.starts_with("set") || command.name.starts_with("cuda_add") ||
                    command.name.ends_with("compile_options") ||
                    (command.name == "list" && is_one_of("APPEND", arguments))) {
@@ -136,11 +137,11 @@ void read_cmake(ProjectReading& reading, const fs::path& file, const std::string
             subject = fmt::format("find_package({} {})", arguments[0], least->first(3).text());
         }
         if (command.name == "set" && !arguments.empty()) {
-            const bool is_plain = !is_one_of(true, depends) && arguments.size() < 32;
+            const bool is_certain = !is_one_of(true, is_conditional) && arguments.size() < 32;
             variables[arguments.front()] =
-                is_plain ? Strings(arguments.begin() + 1, arguments.end()) : Strings{};
+                is_certain ? Strings(arguments.begin() + 1, arguments.end()) : Strings{};
         }
-        if (cuda && !is_one_of(true, depends)) {
+        if (cuda && !is_one_of(true, is_conditional)) {
             reading.clues.push_back(
                 {.rank = Clue::Rank::bounds,
                  .cuda = *cuda,

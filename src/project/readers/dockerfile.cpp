@@ -121,7 +121,10 @@ void read_dockerfile(ProjectReading& reading, const fs::path& file, const std::s
         } else if (verb == "env" && words.size() == 3 && !contains(words[1], "=")) {
             words = {words[1] + "=" + words[2]};
         }
-        for (const std::string& word : verb == "arg" || verb == "env" ? words : Strings{}) {
+        if (verb != "arg" && verb != "env") {
+            continue;
+        }
+        for (const std::string& word : words) {
             if (const std::size_t equals = word.find('='); equals != std::string::npos) {
                 stage.arguments[word.substr(0, equals)] =
                     join(words_in(word.substr(equals + 1, 200), "\"'"), "");

@@ -39,18 +39,19 @@ std::string framework_of(const Package& package) {
 }
 
 /// The version of its framework that a companion of one series is released with.
-std::optional<Version> version_behind(const Package& companion) {
-    const Version& own = companion.versions.to;
-    std::optional<Version> behind;
+std::optional<Version> framework_version_for(const Package& companion) {
+    const Version& version = companion.versions.to;
+    std::optional<Version> released_with;
     for (const std::string& offset : role_of(companion)->words("offset")) {
         const Version first = version_in(split(offset, ':').front());
         const Version framework = version_in(split(offset, ':').back());
-        if (companion.versions.is_one_series() && own >= first && own.at(0) == first.at(0) &&
-            own.at(1) < 100) {
-            behind = Version{{framework.at(0), framework.at(1) + own.at(1) - first.at(1)}};
+        if (companion.versions.is_one_series() && version >= first &&
+            version.at(0) == first.at(0) && version.at(1) < 100) {
+            released_with =
+                Version{{framework.at(0), framework.at(1) + version.at(1) - first.at(1)}};
         }
     }
-    return behind;
+    return released_with;
 }
 
 class PackageReader {
@@ -84,11 +85,11 @@ private:
             if (framework_of(each) != framework_of(package) || versions.is_one_series()) {
                 continue;
             }
-            const VersionRange own =
+            const VersionRange allowed =
                 has_role(each, "companion")
-                    ? VersionRange::of(version_behind(each).value_or(Version{}))
+                    ? VersionRange::of(framework_version_for(each).value_or(Version{}))
                     : each.versions;
-            versions = versions.within(own).value_or(versions);
+            versions = versions.within(allowed).value_or(versions);
         }
         return versions;
     }
@@ -261,9 +262,9 @@ std::vector<Clue> clues_among(Packages packages, Rank rank, const Platform& plat
         }
     }
     std::erase_if(packages, [&](const Package& each) {
-        const bool is_lost =
+        const bool follows_framework =
             has_role(each, "companion") && is_one_of(framework_of(each), without_cuda);
-        return is_lost || (!framework_of(each).empty() && is_without_cuda(each));
+        return follows_framework || (!framework_of(each).empty() && is_without_cuda(each));
     });
     return PackageReader(packages, rank, platform).read();
 }

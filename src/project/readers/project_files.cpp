@@ -57,12 +57,13 @@ std::optional<ProjectFile> project_file(const fs::path& path, std::size_t depth)
     return std::nullopt;
 }
 
+/// Whether a subdirectory holds the project's code, and not its tests, data or dependencies.
 bool is_part(const fs::path& directory) {
-    constexpr std::array others{
+    constexpr std::array skipped{
         "3rd",    "bench",        "build",    "data",      "demo", "deps",  "doc",      "example",
         "extern", "node_modules", "notebook", "submodule", "test", "third", "tutorial", "vendor"};
     const std::string name = lower(directory.filename().string());
-    return !name.starts_with('.') && !starts_with_any(name, others) &&
+    return !name.starts_with('.') && !starts_with_any(name, skipped) &&
            !path_exists(directory / ".git");
 }
 

@@ -25,7 +25,7 @@ std::string index_named(const Node& indexes, const std::string& name) {
 }
 
 /// An index for one CUDA that serves every package, and not only those that are sent to it.
-std::string open_index(const Node& tool, const Node& uv) {
+std::string general_index(const Node& tool, const Node& uv) {
     Strings addresses;
     for (const Node* place :
          {&uv["index"], &uv["index-url"], &uv["extra-index-url"], &uv["find-links"],
@@ -56,7 +56,8 @@ Node settings_of_uv(ProjectReading& reading, const fs::path& pyproject, const No
 class PackageSources {
 public:
     PackageSources(const Platform& platform, const Node& tool, const Node& uv)
-        : platform_(platform), indexes_(tool.at("uv.index")), open_index_(open_index(tool, uv)) {
+        : platform_(platform), indexes_(tool.at("uv.index")),
+          general_index_(general_index(tool, uv)) {
         for (const Node& sources : tool.at("uv.sources").children) {
             const auto all = sources.elements();
             sources_[Package::named(sources.key).name] =
@@ -76,13 +77,13 @@ public:
                 }
             }
         }
-        package.index = package.index.empty() && !package.is_conda ? open_index_ : package.index;
+        package.index = package.index.empty() && !package.is_conda ? general_index_ : package.index;
     }
 
 private:
     const Platform& platform_;
     const Node& indexes_;
-    std::string open_index_;
+    std::string general_index_;
     std::map<std::string, std::span<const Node>> sources_;
 };
 

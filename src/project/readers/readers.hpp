@@ -30,9 +30,9 @@ public:
     std::set<fs::path> locked_without_cuda;
 
 private:
-    std::size_t comparisons_ = 0;
+    std::size_t work_done_ = 0;
     fs::path root_;
-    std::set<fs::path> refused_;
+    std::set<fs::path> warned_of_;
 };
 
 /// Whether a package can say anything of CUDA.

@@ -32,17 +32,17 @@ std::string ProjectReading::text_of(const fs::path& file) const {
 }
 
 void ProjectReading::warn(const fs::path& file, const std::string& cause) {
-    if (refused_.insert(file.lexically_normal()).second) {
+    if (warned_of_.insert(file.lexically_normal()).second) {
         warnings.push_back(
             {fmt::format("{} does not count, because {}", file.lexically_normal(), cause), ""});
     }
 }
 
 void ProjectReading::add(Packages packages, Clue::Rank rank, const Variant& variant) {
-    comparisons_ += packages.size();
+    work_done_ += packages.size();
     std::erase_if(packages, std::not_fn(can_tell_cuda));
-    comparisons_ += packages.size() * packages.size(); // Each is compared with all the others.
-    if (comparisons_ > 400'000) {
+    work_done_ += packages.size() * packages.size(); // Each is compared with all the others.
+    if (work_done_ > 400'000) {
         throw Error("it names too many packages", "");
     }
     for (Clue& clue : clues_among(std::move(packages), rank, platform)) {
@@ -52,7 +52,7 @@ void ProjectReading::add(Packages packages, Clue::Rank rank, const Variant& vari
 }
 
 std::vector<Clue> ProjectReading::take_clues() {
-    comparisons_ = 0;
+    work_done_ = 0;
     return std::exchange(clues, {});
 }
 

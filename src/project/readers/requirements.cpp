@@ -116,11 +116,14 @@ Packages PipInput::finish() {
         }
     }
     for (Package& package : packages_) {
-        const bool has_own = package.is_conda || !package.index.empty() || !package.build.empty();
+        const bool has_source =
+            package.is_conda || !package.index.empty() || !package.build.empty();
         // Such an index has only the framework that it is for.
         const bool is_served =
             package.name.starts_with(contains(index_, "paddle") ? "paddle" : "torch");
-        package.index = has_own || !is_served ? package.index : index_;
+        if (is_served && !has_source) {
+            package.index = index_;
+        }
     }
     return std::move(packages_);
 }
