@@ -5,8 +5,8 @@
 
 #include <string_view>
 
-// The build defines this where Boost.Filesystem cannot be had: MinGW has no package of it, and
-// conda-forge no static library.
+// The build defines CUDAENV_STD_FILESYSTEM where it cannot link Boost.Filesystem: MinGW has no
+// package of it, and conda-forge no static library.
 #ifdef CUDAENV_STD_FILESYSTEM
 #include <filesystem>
 #else
@@ -39,7 +39,8 @@ constexpr const char* loader_list = is_windows ? "PATH" : "LD_LIBRARY_PATH";
 /// Where programs are looked for when there is no PATH.
 constexpr const char* default_path = is_windows ? "" : "/usr/local/bin:/usr/bin:/bin";
 
-/// How a character of a path or of a variable's name compares.
+/// A character of a path or of a variable's name, in the form in which it is compared. Windows
+/// ignores case, and has two separators.
 constexpr char folded(char character) {
     if (is_windows && character >= 'A' && character <= 'Z') {
         return static_cast<char>(character - 'A' + 'a');

@@ -52,7 +52,8 @@ inline bool is_within(const fs::path& path, const fs::path& directory) {
 
 } // namespace cudaenv
 
-/// Lets fmt print a path. It takes no width, since that would compile much of fmt in each folder.
+/// Lets fmt print a path. Widths are not supported, since each folder would then compile much of
+/// fmt.
 template <>
 struct fmt::formatter<cudaenv::fs::path> {
     constexpr auto parse(fmt::format_parse_context& context) { return context.begin(); }

@@ -26,7 +26,8 @@ Version from_tag(std::string_view typed, int digits) {
     return digits < oldest_tag ? Version{{digits}} : Version{{digits / 10, digits % 10}};
 }
 
-/// cu113, and the versions of framework builds: 2.1.0+cu118, 2.5.2.post117.
+/// Reads a wheel's tag, such as cu113, or the version of a framework's build, such as 2.1.0+cu118
+/// or 2.5.2.post117.
 std::optional<Version> from_wheel(std::string_view typed, std::string_view text) {
     if (consume(text, "cu")) {
         const auto digits = parse_number(text);
@@ -47,7 +48,7 @@ std::optional<Version> from_wheel(std::string_view typed, std::string_view text)
     return std::nullopt;
 }
 
-/// "11.3 Update 1". The third number is the update number only from 11.1 to 13.3.
+/// Turns "11.3 Update 1" into 11.3.1. The third number is the update number only from 11.1 to 13.3.
 Version with_update(std::string_view typed, Version version, int update) {
     if (version.numbers.size() == 3) {
         return version;

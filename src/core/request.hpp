@@ -28,7 +28,7 @@ struct Request {
     bool matches(const Toolkit& toolkit) const;
 };
 
-/// The match with a compiler before a runtime-only one, then the newest, then the first.
+/// Among the toolkits that match, prefers one with a compiler, then the newest, then the first.
 std::optional<Toolkit> best_match(const Request& request, const std::vector<Toolkit>& toolkits);
 
 } // namespace cudaenv

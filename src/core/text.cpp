@@ -174,8 +174,8 @@ std::string shell_word(std::string_view text) {
         return posix_word(text);
     }
     std::string word(text);
-    for (const std::string quote :
-         {"'", "‘", "’", "‚", "‛"}) { // PowerShell takes them all for one.
+    // Each of these ends a quoted string in PowerShell, unless it is doubled.
+    for (const std::string quote : {"'", "‘", "’", "‚", "‛"}) {
         word = replaced(word, quote, quote + quote);
     }
     return "'" + word + "'";

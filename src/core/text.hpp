@@ -55,16 +55,17 @@ std::optional<std::uint64_t> parse_size(std::string_view text);
 /// "53 MB", "1.7 GB".
 std::string size_text(std::uint64_t bytes);
 
-/// `text` with `with` for each `part`.
+/// Replaces each `part` in `text`.
 std::string replaced(std::string text, std::string_view part, std::string_view with);
 
-/// The number in a C header's `#define NAME number`, also by way of a macro defined above it.
+/// The number in a C header's `#define NAME number`. The value may also be a macro that is defined
+/// earlier.
 std::optional<int> defined_number(std::string_view header, std::string_view name);
 
 /// Sixteen hex digits that are the same in every release: stored paths are made from them.
 std::string stable_hash(std::string_view text);
 
-/// The candidate that `typed` is most likely a slip for.
+/// The candidate that `typed` is most likely a misspelling of.
 std::optional<std::string> closest(std::string_view typed, const Strings& candidates);
 
 /// `text` as one literal word for a POSIX shell.

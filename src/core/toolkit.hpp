@@ -17,11 +17,11 @@ struct Toolkit {
     fs::path root;
     /// Major and minor: 12.4.
     Version version;
-    /// 12.4.1, where the files tell.
+    /// The release, such as 12.4.1. It is absent where the files do not say.
     std::optional<Version> release;
-    /// Where they do not, the releases that its builds of nvcc and cudart rule out.
+    /// For an unknown release, those that it cannot be, going by its builds of nvcc and cudart.
     std::vector<Version> ruled_out;
-    /// 12.4.131, where the files tell.
+    /// nvcc's full version, such as 12.4.131. It is absent where the files do not say.
     std::optional<Version> nvcc_build;
     /// Absent in a runtime-only toolkit.
     std::optional<fs::path> nvcc;

@@ -38,7 +38,8 @@ std::string respell(std::string_view text, Spell spell) {
 } // namespace
 
 std::optional<std::string> decode_text(std::string_view bytes) {
-    // Without a mark, UTF-16 shows in the zero half of its first character, which is ASCII here.
+    // Without a byte-order mark, UTF-16 shows by a zero byte in its first character, since these
+    // files start with ASCII.
     const bool little = consume(bytes, "\xff\xfe") || (bytes.size() > 1 && bytes[1] == '\0');
     const bool big = !little && (consume(bytes, "\xfe\xff") || bytes.starts_with('\0'));
     if ((little || big) && bytes.size() % 2 != 0) {

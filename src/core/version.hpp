@@ -25,7 +25,7 @@ struct Version {
     int at(std::size_t index) const { return index < numbers.size() ? numbers[index] : 0; }
     Version first(std::size_t count) const;
     bool starts_with(const Version& prefix) const { return first(prefix.numbers.size()) == prefix; }
-    /// A driver's version gets its zeros back: 470.57.02.
+    /// The numbers with dots between them. A driver's are padded as NVIDIA writes them: 470.57.02.
     std::string text() const;
 
     auto operator<=>(const Version&) const = default;

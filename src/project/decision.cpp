@@ -10,7 +10,7 @@ Decision decision_for(const Demands& demands, const std::vector<Version>& instal
     return decision;
 }
 
-/// What the deciding clues ask for. A framework that they name stands in for the installed ones.
+/// Adds what the deciding clues ask for. A framework that they name replaces the installed ones.
 Demands stated_demands(Demands demands, const Evidence& evidence) {
     const Clue& first = evidence.clues.front();
     const bool is_installed = first.line == 0; // Only an environment's clue has no line.
@@ -31,8 +31,8 @@ Demands stated_demands(Demands demands, const Evidence& evidence) {
     return demands;
 }
 
-/// Lets each weaker clue choose within what the stronger ones allow, as far as the machine can
-/// follow.
+/// Lets each weaker clue narrow what the stronger ones allow, unless this machine could then run no
+/// CUDA that is left.
 void narrow_by_weaker_clues(Demands& demands, const Evidence& evidence) {
     for (const Clue& clue : std::span(evidence.clues).subspan(evidence.choices)) {
         Demands narrower = demands;
@@ -49,7 +49,8 @@ void narrow_by_weaker_clues(Demands& demands, const Evidence& evidence) {
     }
 }
 
-/// Any build of the framework will do. The plain one comes first, since it needs no index.
+/// For a project that accepts any build of its framework. PyPI's build is preferred, since it needs
+/// no other index.
 Decision decide_by_guess(Demands demands, const Clue& clue, const std::vector<Version>& installed) {
     demands.frameworks.clear();
     const Demands hardware = demands;

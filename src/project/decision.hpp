@@ -20,13 +20,12 @@ struct Decision : Recommendation {
 Decision decide(const Demands& machine, const Evidence& evidence,
                 const std::vector<Version>& installed);
 
-/// The newest build of a framework that goes with a series, or with any, and that this machine
-/// runs.
+/// The newest build of a framework that this machine runs. With `series`, it must be for that CUDA.
 std::optional<Framework> newest_build_for(std::string_view name, Demands machine,
                                           const std::optional<Version>& series,
                                           const VersionRange& versions);
 
-/// Says that a clue rules a series out.
+/// The sentence that tells the user of a clue which is for another CUDA.
 std::string disagreement(const Evidence& evidence, const Clue& clue);
 
 } // namespace cudaenv

@@ -41,7 +41,7 @@ void replace_value(std::string& line, std::size_t from, const std::string& writt
     line.replace(static_cast<std::size_t>(old.data() - line.data()), old.size(), written);
 }
 
-/// Only for valid UTF-8.
+/// `text`, which must be valid UTF-8, as a quoted TOML string.
 std::string toml_string(std::string_view text) {
     std::string written = "\"";
     for (const char character : text) {
@@ -56,7 +56,8 @@ std::string toml_string(std::string_view text) {
     return written + '"';
 }
 
-/// Our name for a key that is written as in a Dockerfile or a .env file: CUDA_VERSION is cuda.
+/// cudaenv's name for a key that is written as in a Dockerfile or a .env file: CUDA_VERSION is
+/// cuda.
 std::string canonical_key(std::string_view written) {
     constexpr std::array toolkit_names{"",        "cudaenv", "cudatoolkit", "cuda_toolkit",
                                        "toolkit", "nvcc"};
@@ -72,10 +73,10 @@ std::string canonical_key(std::string_view written) {
     return find_library_kind(name) != nullptr ? name : std::string(written);
 }
 
-/// A line as TOML can read it. TOML takes `cuda = 12.10` for 12.1 and refuses `cuda = 12.4.1`, so
-/// our keys get their quotes.
+/// Turns a line as people write it into TOML. TOML takes `cuda = 12.10` for 12.1 and refuses `cuda
+/// = 12.4.1`, so the values of cudaenv's keys are put in quotes.
 std::string as_toml(std::string line) {
-    // Only outside the quotes, because a path may really hold a no-break space.
+    // Unusual spaces are replaced only outside the quotes, because a path may really hold one.
     const std::size_t open = std::min(line.find_first_of("\"'"), line.size());
     const std::size_t end = open < line.size() ? line.find_last_of("\"'") + 1 : open;
     line = with_plain_spaces(line.substr(0, open)) + line.substr(open, end - open) +
@@ -226,7 +227,8 @@ void Document::index_toml() {
         }
     }
     take_appended_settings();
-    // Beside the key of that name, and in settings, "version" and the like mean something else.
+    // A key such as "version" stands for "cuda" only in a pin, and only if that has no "cuda"
+    // itself.
     const bool is_pin = file_.filename().string().starts_with(".cuda");
     for (Entry& entry : entries_) {
         if (const std::string name = canonical_key(entry.key);
@@ -239,7 +241,7 @@ void Document::index_toml() {
 void Document::take_appended_settings() {
     for (Section& section : sections_) {
         const auto is_setting = [&](const Entry& entry) {
-            // A slip for one counts too, so that it gets its warning.
+            // A misspelt setting is moved too, so that it gets its warning.
             return section.name == "toolkit" && entry.line != section.line &&
                    (find_library_kind(entry.key) != nullptr ||
                     closest(entry.key, {setting_keys.begin(), setting_keys.end()}));
@@ -367,7 +369,8 @@ void Document::erase(const Section& section) {
     for (const Entry& entry : section.entries) {
         numbers.push_back(entry.line);
     }
-    // Without this header between them, TOML would refuse the two entries of one key.
+    // Once this header is gone, a setting appended under it would repeat a top-level key, which
+    // TOML refuses.
     for (const Entry& entry : overruled_) {
         numbers.push_back(entry.line);
     }

@@ -14,14 +14,13 @@ public:
         /// Absent for an array or a table.
         std::optional<std::string> value;
         std::size_t line = 0;
-        /// The elements of an array, or a number with a dot. Each is "?" unless it is text or a
-        /// number.
+        /// The elements of an array. A value that is no text or integer, such as 8.6, is one item.
+        /// An item that is neither text nor a number is "?".
         Strings items = {};
     };
 
-    /// One `[[name]]` and the entries under it. A setting that was appended to the file stands
-    /// there
-    /// too, but counts among the document's own entries.
+    /// One `[[name]]` and the entries under it. TOML also puts there a setting that was appended to
+    /// the file, but `Document` moves that to its top-level entries.
     struct Section {
         std::string name;
         std::size_t line = 0;
@@ -44,8 +43,8 @@ public:
     /// In UTF-8, with the line ends that the file had.
     std::string text() const;
 
-    /// A complaint about one line. Through a link, which may lead to any file of the user's, it
-    /// shows nothing of the content.
+    /// A problem with one line. If the file is a link, the problem quotes nothing from it, because
+    /// a link in a cloned project may lead to any of the user's files.
     Problem problem_at(std::size_t line, std::string_view cause, std::string remedy) const;
 
     /// Sets the version, in the one-line form if the document has no other.
@@ -75,7 +74,7 @@ private:
     /// The first table header, which ends the top-level keys.
     std::optional<std::size_t> first_table_;
     std::vector<Entry> entries_;
-    /// The entries that an appended one of the same key overrules.
+    /// The top-level entries that were replaced by a setting appended to the file.
     std::vector<Entry> overruled_;
     std::vector<Section> sections_;
 };

@@ -26,7 +26,8 @@ std::vector<Clue> Evidence::against(const Version& series) const {
     const auto agrees = [&](const Clue& clue) { return clue.cuda.contains(series); };
     std::vector<Clue> found;
     for (const Clue& clue : std::span(clues).subspan(reason_for(series) != nullptr ? choices : 0)) {
-        // Files that stand side by side, one for each CUDA, agree if one of them does.
+        // A project may have one variant or one file for each CUDA. Those are alternatives, so it
+        // is enough that one agrees.
         const auto is_agreeing_alternative = [&](const Clue& other) {
             const bool is_in_same_file = other.entry == clue.entry &&
                                          (other.basis == clue.basis || are_variants(clue, other));
@@ -46,12 +47,13 @@ std::vector<Clue> Evidence::against(const Version& series) const {
 }
 
 std::optional<Clue> Evidence::objection_to(const Version& series) const {
-    // A weaker file, such as an old Dockerfile, would otherwise object for ever.
+    // Of the project's other files only the strongest may object. Otherwise an old Dockerfile, say,
+    // would object for ever.
     const auto strongest = std::ranges::find_if(clues, [](const Clue& each) {
         return each.is_from_project() && each.rank > Clue::Rank::installed;
     });
     for (const Clue& clue : against(series)) {
-        // Bounds do not compete. Each of them must hold.
+        // Bounds are not alternatives: each of them must hold.
         const bool is_strongest =
             strongest != clues.end() &&
             (clue.is_same_as(*strongest) || strongest->rank == Clue::Rank::bounds);

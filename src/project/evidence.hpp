@@ -35,15 +35,27 @@ struct Clue {
         manifest,
         /// It gives a major version alone, as cupy-cuda12x does.
         major,
-        /// The framework of whatever other Python runs here.
+        /// The framework in any other Python that runs here, such as conda's base.
         ambient,
+        /// A container image, or what is installed into one.
         image,
+        /// It gives an oldest or a newest CUDA, as CMake's find_package does.
         bounds,
         /// The project leaves its framework's version open, and this is what it would get today.
         guess
     };
-    /// How a package tells. Within a rank, an earlier way wins.
-    enum class Basis { tag, toolkit, conda_tag, table, other };
+    /// What shows a package's CUDA. Within a rank, an earlier basis wins.
+    enum class Basis {
+        /// A framework's build or index, such as cu124.
+        tag,
+        /// The version of a package that is part of CUDA.
+        toolkit,
+        /// The same as `tag`, where conda installs the packages.
+        conda_tag,
+        /// The row for a framework's version in data/pypi_builds.tsv.
+        table,
+        other
+    };
 
     Rank rank = Rank::manifest;
     VersionRange cuda;
@@ -53,9 +65,10 @@ struct Clue {
     /// Counted from 1. It is zero where the file as a whole is meant.
     std::size_t line = 0;
     Basis basis = Basis::other;
-    /// The row of its package in data/packages.tsv.
+    /// Its place among clues of one rank and basis, where the lowest wins. For a package this is
+    /// its row in data/packages.tsv.
     std::size_t row = 0;
-    /// The framework that it is about. That has builds only where its version is known.
+    /// The framework that it is about. Its `builds` are empty unless its version is known.
     std::optional<Framework> framework = {};
     /// The versions of that framework that the project allows.
     VersionRange framework_versions = {};
@@ -85,7 +98,7 @@ struct Evidence {
     fs::path root;
     /// The strongest comes first.
     std::vector<Clue> clues;
-    /// How many of the first clues are equally strong. Any one of those will do.
+    /// How many of the first clues are equally strong. These decide, and any one of them will do.
     std::size_t choices = 0;
     /// The torch that the project would get today, where no file settles its version or its build.
     std::optional<Clue> open_torch = {};
@@ -100,9 +113,11 @@ struct Evidence {
     std::span<const Clue> deciding() const { return std::span(clues).first(choices); }
     /// The deciding clue that allows a series, or null.
     const Clue* reason_for(const Version& series) const;
-    /// The clues that rule a series out, apart from guesses and from choices beside one that fits.
+    /// The clues that rule a series out, one for each file. Guesses are left out, and so is a clue
+    /// with an alternative that allows the series.
     std::vector<Clue> against(const Version& series) const;
-    /// The strongest clue that rules a series out and that the project itself is answerable for.
+    /// The first of those that deserves a warning: it is from a version file, the project's
+    /// environment, or the strongest of the project's other files.
     std::optional<Clue> objection_to(const Version& series) const;
     /// The first clue that names a framework, or null.
     const Clue* about_framework() const;

@@ -10,14 +10,15 @@
 namespace cudaenv {
 namespace {
 
-/// A clue with all that orders it. Those with equal strength are choices beside each other.
+/// A clue with what else decides its strength. Clues of equal strength are alternatives.
 struct Weighed {
     Clue clue;
     std::size_t depth = 0;
     std::size_t file_row = 0;
 
     auto strength() const {
-        // An image's row says only which stage it is, and that counts within its own file.
+        // An image's `row` only compares the stages of one Dockerfile, so there the file counts
+        // first.
         const bool is_image = clue.rank == Clue::Rank::image;
         return std::tuple(clue.rank, depth, is_image ? file_row : 0, clue.basis, clue.row,
                           file_row);
@@ -31,7 +32,8 @@ bool is_about_torch(const Clue& clue) {
 std::vector<Weighed> read_files(ProjectReading& reading, const std::vector<ProjectFile>& files) {
     std::vector<Weighed> found;
     for (const ProjectFile& file : files) {
-        // A large YAML file of another name is data, and no environment that deserves a warning.
+        // Every YAML file is tried as a conda environment. One that is unreadable and has no "env"
+        // in its name is probably data, and gets no warning.
         const bool may_be_data = file.read == read_conda_environment &&
                                  !contains(lower(file.path.filename().string()), "env");
         std::optional<std::string> text;
@@ -49,7 +51,8 @@ std::vector<Weighed> read_files(ProjectReading& reading, const std::vector<Proje
             found.push_back({std::move(clue), file.depth, file.row});
         }
     }
-    // The lock has settled which build the manifest's plain torch means.
+    // Where the lock has only a torch without CUDA, the plain "torch" of pyproject.toml means that
+    // one.
     std::erase_if(found, [&](const Weighed& each) {
         return each.clue.basis == Clue::Basis::table &&
                each.clue.file.filename() == "pyproject.toml" && is_about_torch(each.clue) &&
@@ -64,8 +67,8 @@ bool has_rank(const std::vector<Weighed>& found, Clue::Rank weakest) {
                                [&](const Weighed& each) { return each.clue.rank <= weakest; });
 }
 
-/// The working directory and those above it, up to the top of its repository. Outside one, they end
-/// below the home and below a directory such as /tmp, in which anyone can leave files.
+/// The working directory and those above it, up to the top of its repository. The list stops short
+/// of the home, and of a directory such as /tmp in which anyone can leave files.
 Paths directories_of_project(const Machine& machine) {
     Paths directories{machine.working_directory};
     const auto is_world_writable = [](const fs::path& directory) {
@@ -89,8 +92,9 @@ bool is_workspace(const fs::path& directory) {
                     "[tool.uv.workspace]");
 }
 
-/// The nearest directory whose Python files say something, or that has a pin. Otherwise the top of
-/// the repository, and outside one the nearest that looks like a project.
+/// The project's top: a uv workspace, or else the nearest directory that has a pin or whose Python
+/// files name a CUDA, or else the top of the repository. Outside a repository any Python project
+/// counts, and failing that the highest directory with a CMakeLists.txt or a setup.py.
 fs::path find_root(const Machine& machine, const Paths& directories, const Platform& platform) {
     if (const auto workspace = std::ranges::find_if(directories, is_workspace);
         workspace != directories.end() && !path_exists(directories.front() / "uv.lock")) {
@@ -121,7 +125,7 @@ fs::path find_root(const Machine& machine, const Paths& directories, const Platf
     return top_with_build_file.value_or(machine.working_directory);
 }
 
-/// Where an installed framework says what it was built with.
+/// The clue from the first framework in an environment that was built with CUDA, if there is one.
 std::vector<Weighed> read_environment(const Machine& machine, const Variables& variables,
                                       const fs::path& environment, Clue::Rank rank) {
     for (const fs::path& site : import_directories(machine, variables, environment)) {

@@ -23,7 +23,7 @@ InstalledFramework framework_built_for(const char* name, const std::string& vers
     return framework;
 }
 
-/// What the build says of itself beats the table.
+/// The cuDNN that an installed build names replaces the one from data/frameworks.tsv.
 void take_cudnn(InstalledFramework& framework, const std::string& version) {
     if (const auto cudnn = Version::parse_leading(version); cudnn && !framework.builds.empty()) {
         framework.builds.front().library_majors["cudnn"] = cudnn->at(0);
@@ -83,8 +83,7 @@ void take_torch_targets(FrameworkBuild& build, const fs::path& site) {
 
 std::optional<InstalledFramework> read_torch(const fs::path& site) {
     const std::string source = head_of(site / "torch/version.py");
-    if (source.empty() ||
-        !python_value(source, "hip").empty()) { // A ROCm build is none of our business.
+    if (source.empty() || !python_value(source, "hip").empty()) { // A ROCm build needs no CUDA.
         return std::nullopt;
     }
     const std::string version = python_value(source, "__version__");
@@ -92,7 +91,7 @@ std::optional<InstalledFramework> read_torch(const fs::path& site) {
         framework_built_for("torch", version, Version::parse(python_value(source, "cuda")));
     if (!framework.builds.empty()) {
         take_torch_targets(framework.builds.front(), site);
-        // The record of PyPI's wheel lacks the "+cu124".
+        // For PyPI's wheel, the name of the .dist-info lacks the "+cu124" of torch's version.
         const std::string cudnn =
             required_cudnn(site, "torch", version.substr(0, version.find('+')));
         take_cudnn(framework, cudnn.empty() ? required_cudnn(site, "torch", version) : cudnn);

@@ -5,7 +5,7 @@ namespace {
 
 constexpr std::string_view name_characters =
     "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_.";
-/// Nothing real is longer, and what is cannot fill a message.
+/// No real name is longer. Longer ones are cut, so that they cannot flood a message.
 constexpr std::size_t longest_name = 80;
 
 /// The leading numbers of the last version before this one: 2.4 for 2.5.0, and 12 for 13.

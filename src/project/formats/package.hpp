@@ -23,7 +23,8 @@ struct Package {
     static Package named(std::string_view name, bool is_conda = false);
     /// Takes the versions and the build from a constraint of pip's, Poetry's or conda's.
     void constrain(std::string_view constraint);
-    /// Takes them from the address of a wheel or of a conda package.
+    /// Takes the name, the version, the build and the index from the address of a wheel or of a
+    /// conda package.
     void locate(std::string_view address);
     /// "torch 2.6.0+cu124", or the name alone where the version is open.
     std::string label() const;

@@ -24,7 +24,8 @@ bool python_may_be(const Version& python, const std::string& sign, const std::st
     return python == *named ? sign.ends_with('=') : (python < *named) == sign.starts_with('<');
 }
 
-/// Evaluates the markers of PEP 508. They have no "not", so an unknown part may simply be true.
+/// Evaluates the markers of PEP 508. They cannot negate a whole comparison, so taking an unknown
+/// one for true never hides a package.
 class MarkerReader {
 public:
     MarkerReader(const Platform& platform, std::string_view text)
@@ -48,7 +49,7 @@ public:
     }
 
 private:
-    /// A string keeps its opening quote.
+    /// Takes the next token. A string keeps its opening quote, which tells it from a name.
     std::string token() {
         rest_ = trim(rest_);
         const bool is_string = rest_.find_first_of("\"'") == 0;

@@ -12,7 +12,7 @@ struct Platform {
     /// The version of Python, where the project names one.
     std::optional<Version> python = {};
 
-    /// This system, or with `windows` the one of that kind on this processor.
+    /// Windows or Linux, on this machine's processor.
     static Platform of(bool windows);
     /// Its name in data/pypi_builds.tsv, and in conda's channels.
     std::string name() const;

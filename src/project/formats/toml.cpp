@@ -18,7 +18,8 @@ bool is_file_with_sum(std::string_view line) {
            (!contains(line, "/torch-") || has_too_many_dots(line));
 }
 
-/// The text with the lines that say nothing left empty, which saves most of the parser's time.
+/// Empties comments and, unless `with_files`, the lines that list a lock's files. That saves most
+/// of the parser's time, and keeps the line numbers.
 std::string toml_worth_parsing(std::string_view text, bool with_files) {
     std::string kept;
     std::size_t values = 0;

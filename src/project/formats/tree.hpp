@@ -19,7 +19,7 @@ struct Node {
 
     explicit operator bool() const { return line != 0; }
     const Node& operator[](std::string_view name) const;
-    /// By keys with dots between them, as in "tool.uv.sources".
+    /// The node at a path of keys, such as "tool.uv.sources".
     const Node& at(std::string_view keys) const;
     /// The elements of a list. Anything else that exists is its own only element.
     std::span<const Node> elements() const;
@@ -27,10 +27,10 @@ struct Node {
 
 // These two throw an `Error` that names the line. They refuse what would take much memory.
 
-/// The lines that list the files of a lock are left out, unless it is `with_files`.
+/// Parses TOML. The lines that list the files of a lock are left out, unless `with_files` is set.
 Node toml_tree(std::string_view text, bool with_files = false);
-/// Only the YAML that conda and pixi use: maps, lists and one-line values. No maintained parser is
-/// packaged for the Windows build.
+/// Parses only the YAML that conda and pixi use: maps, lists and one-line values. No maintained
+/// parser is packaged for the Windows build.
 Node yaml_tree(std::string_view text);
 
 constexpr std::size_t most_nodes = 400'000;

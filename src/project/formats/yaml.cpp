@@ -67,7 +67,8 @@ private:
         return parent.children.emplace_back(Node{std::move(key), "", line_});
     }
 
-    /// A list may stand as far to the left as its key does.
+    /// Adds a node under the nearest one that is indented less. A list's "-" may also be indented
+    /// just as far as its key.
     Node& open(std::string key, std::size_t indent) {
         while (!open_.empty() && (open_.back().indent > indent ||
                                   (open_.back().indent == indent &&

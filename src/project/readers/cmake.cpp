@@ -75,7 +75,7 @@ Strings architectures_in(const CMakeCommand& command, const CMakeVariables& vari
     return numbers;
 }
 
-/// The toolkits that can target them all.
+/// The toolkits that can compile for all of these architectures.
 std::optional<VersionRange> toolkits_for(const Strings& architectures) {
     VersionRange range;
     for (const std::string& word : architectures) {
@@ -96,8 +96,8 @@ std::optional<VersionRange> toolkits_for(const Strings& architectures) {
 } // namespace
 
 void read_cmake(ProjectReading& reading, const fs::path& file, const std::string& text) {
-    // Whether each open `if` depends on the toolkit, or on an option that is off. What stands in
-    // such a branch is no requirement.
+    // For each open `if`, whether its branch may be skipped: it tests a version, the processor or
+    // an option that is off, or it is an `else`. Such a branch gives no clue.
     std::vector<bool> is_conditional;
     CMakeVariables variables;
     std::set<std::string> options_off;
@@ -115,7 +115,8 @@ void read_cmake(ProjectReading& reading, const fs::path& file, const std::string
                                           return options_off.contains(word);
                                       })));
         } else if (command.name == "option" && !arguments.empty()) {
-            // Whoever asks for a toolkit will turn on an option such as USE_CUDA, and no other.
+            // Someone who builds with CUDA turns on an option such as USE_CUDA, but leaves the
+            // others off.
             const std::string name = lower(arguments.front());
             if (!is_one_of(lower(arguments.back()), std::array{"on", "true", "yes", "1"}) &&
                 !name.ends_with("cuda") && !name.ends_with("gpu")) {
@@ -148,7 +149,7 @@ void read_cmake(ProjectReading& reading, const fs::path& file, const std::string
                  .subject = subject,
                  .file = file,
                  .line = command.line,
-                 // Each must hold, so none may count as a choice beside another.
+                 // Every bound must hold. With equal rows they would count as alternatives.
                  .row = reading.clues.size()});
         }
     }

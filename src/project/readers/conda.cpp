@@ -4,7 +4,8 @@ namespace cudaenv {
 
 void read_conda_environment(ProjectReading& reading, const fs::path& file,
                             const std::string& text) {
-    // Such files have any name, and so most YAML files are tried.
+    // An environment file can have any name, so every YAML file comes here. Most are something
+    // else.
     if (!contains("\n" + text, "\ndependencies:") &&
         !file.filename().string().starts_with("environment")) {
         return;

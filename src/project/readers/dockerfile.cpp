@@ -42,7 +42,8 @@ std::optional<VersionRange> torch_in_image(std::string_view image) {
     return VersionRange::of(Version::parse_leading(image.substr(at + 8)).value_or(Version{}));
 }
 
-/// pip leaves a torch alone that is there already, and that one has its image's CUDA.
+/// pip keeps a torch that the image already has, so then the image says which CUDA it has, and the
+/// command does not.
 void drop_satisfied_torch(Packages& packages, const VersionRange& present) {
     const bool is_replaced = std::ranges::any_of(packages, [&](const Package& each) {
         return each.name == "torch" && (!each.build.empty() || !each.versions.within(present));
@@ -79,7 +80,7 @@ void read_run(ProjectReading& reading, const fs::path& file, std::size_t line,
                 packages.push_back(*package);
             } else if (is_index_of_builds(*word)) {
                 pip.take_index(word->substr(word->find('=') + 1));
-            } else if (!word->starts_with('-')) { // An included file has its path in the image.
+            } else if (!word->starts_with('-')) { // "-r" is not followed: its path is in the image.
                 pip.read_line(file, line, *word);
             }
         }

@@ -3,7 +3,8 @@
 namespace cudaenv {
 namespace {
 
-/// uv gives a package the markers of each resolution that has it. The others give it one.
+/// Whether a locked package is for this platform. uv lists a marker for each resolution that has
+/// the package, and any one will do. Other tools write a single marker.
 bool is_locked_for(const Platform& platform, const Node& entry) {
     for (const char* key : {"resolution-markers", "markers", "marker"}) {
         const std::vector<Node>& several = entry[key].children;

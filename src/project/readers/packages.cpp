@@ -38,7 +38,7 @@ std::string framework_of(const Package& package) {
     return role_of(package) != nullptr ? (*role_of(package))["framework"] : "";
 }
 
-/// The version of its framework that a companion of one series is released with.
+/// The framework's version that goes with a companion's: torch 2.6 for torchvision 0.21.
 std::optional<Version> framework_version_for(const Package& companion) {
     const Version& version = companion.versions.to;
     std::optional<Version> released_with;
@@ -77,8 +77,8 @@ public:
     }
 
 private:
-    /// The versions that all mentions of a framework allow together. A lock has one for each
-    /// Python.
+    /// The versions of a framework that all its mentions allow. A package with an exact version
+    /// keeps that, since a lock can have another one for each Python.
     VersionRange versions_of(const Package& package) const {
         VersionRange versions = has_role(package, "companion") ? VersionRange{} : package.versions;
         for (const Package& each : packages_) {
@@ -131,7 +131,8 @@ private:
         return clues_.emplace_back(std::move(clue));
     }
 
-    /// An index that lacks the wanted version is passed over, and PyPI gives it.
+    /// The CUDA of a package's index. It is absent where that index cannot have the wanted version,
+    /// since pip then takes PyPI's build.
     std::optional<Version> cuda_of_index(const Package& package,
                                          const VersionRange& versions) const {
         const auto cuda = cuda_in_tag(package.index);
@@ -148,7 +149,8 @@ private:
         const VersionRange versions = versions_of(package);
         const auto tagged = cuda_in_tag(package.build);
         if (const auto cuda = tagged ? tagged : cuda_of_index(package, versions)) {
-            // What conda installs beside a package is what that runs with.
+            // A package runs with the toolkit that conda installs beside it, so there its tag
+            // counts for less.
             const bool is_conda_first =
                 package.is_conda ||
                 (rank_ == Rank::lock && std::ranges::any_of(packages_, &Package::is_conda));
@@ -163,7 +165,7 @@ private:
         }
     }
 
-    /// conda may take any of a version's builds.
+    /// conda may take any build of a version, so each gives a clue.
     void read_conda_framework(const Package& package, const VersionRange& versions) {
         if (versions.is_one_series() && !has_role(package, "companion") &&
             framework_of(package) != "jax") {
@@ -180,8 +182,9 @@ private:
         if (!plain || !plain->cuda) {
             return;
         }
-        // Where NVIDIA's runtime wheel agrees, it is there because of this package. But a toolkit
-        // from conda is the environment's own, and counts for more than either.
+        // NVIDIA's runtime wheel for the same CUDA confirms the table, since this package brought
+        // it in. A toolkit from conda counts for more than either, so beside one nothing is
+        // confirmed.
         const bool is_confirmed =
             std::ranges::any_of(packages_,
                                 [&](const Package& each) {
@@ -209,7 +212,8 @@ private:
         }
     }
 
-    /// cupy-cuda12x, jax[cuda12], spconv-cu117 and dgl==2.1.0+cu118 say it themselves.
+    /// Reads the CUDA in a name or a build: cupy-cuda12x, jax[cuda12], spconv-cu117,
+    /// dgl==2.1.0+cu118.
     void read_name(const Package& package) {
         auto cuda = cuda_in_tag(package.name + " " + package.extras +
                                 (package.is_conda ? "" : " " + package.build));
@@ -251,7 +255,8 @@ bool can_tell_cuda(const Package& package) {
 }
 
 std::vector<Clue> clues_among(Packages packages, Rank rank, const Platform& platform) {
-    // A companion goes where its framework goes. But a lock has every build, and each counts.
+    // A framework without CUDA is dropped, and its companions too. Its other builds stay, since a
+    // lock can hold several.
     Strings without_cuda;
     for (const Package& each : packages) {
         if (has_role(each, "cpu-only")) {

@@ -98,7 +98,8 @@ void read_pixi_manifest(ProjectReading& reading, const fs::path& file, const std
 }
 
 void read_pixi_lock(ProjectReading& reading, const fs::path& file, const std::string& text) {
-    // The environments list every package's address. The rest is twenty times as long.
+    // Only "environments" is parsed. It has every package's address, and the rest is twenty times
+    // as long.
     const std::size_t details = text.find("\npackages:", text.find("environments:"));
     const Node lock = yaml_tree(std::string_view(text).substr(0, details));
     if (!lock["environments"]) {

@@ -9,11 +9,12 @@
 namespace cudaenv {
 namespace {
 
-/// A directory of data can hold a million files. This many of each row's are read.
+/// A directory of data can hold a million files, so at most this many are read for each row of
+/// data/project_files.tsv.
 constexpr std::size_t most_files = 100;
 constexpr std::size_t most_directories = 200;
 
-/// `pieces` are what stands between the stars of a pattern.
+/// `pieces` is the pattern, split at each "*".
 bool matches_pattern(std::string_view name, const Strings& pieces) {
     if (pieces.size() == 1 || !consume(name, pieces.front())) {
         return name == pieces.front();

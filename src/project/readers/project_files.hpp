@@ -19,8 +19,8 @@ struct ProjectFile {
 bool is_side_folder(const fs::path& directory);
 /// The files in a directory and in its side folders.
 std::vector<ProjectFile> files_of_project(const fs::path& directory);
-/// The files of its other subdirectories, as of a backend beside a frontend. It leaves out those
-/// that hold other people's code, examples and documentation.
+/// The files in a directory's other subdirectories, such as backend/. Those that hold other
+/// people's code, examples or documentation are left out.
 std::vector<ProjectFile> files_of_parts(const fs::path& directory);
 
 } // namespace cudaenv

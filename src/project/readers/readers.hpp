@@ -17,8 +17,8 @@ public:
     std::string text_of(const fs::path& file) const;
     /// Notes, once, that a file does not count.
     void warn(const fs::path& file, const std::string& cause);
-    /// Adds the clues among packages that are installed together. Throws once the packages of one
-    /// file have taken too much work.
+    /// Adds the clues from packages that are installed together. Throws once a file has named so
+    /// many that comparing them would be slow.
     void add(Packages packages, Clue::Rank rank, const Variant& variant = {});
     /// The clues of the file that was just read. The next file starts afresh.
     std::vector<Clue> take_clues();
@@ -59,7 +59,7 @@ Reader read_devcontainer;
 Reader read_dockerfile;
 Reader read_cmake;
 
-// What one reader takes from another.
+// The parts that several readers share.
 
 /// Gathers what pip is given: requirements, indexes, and the files that those include.
 class PipInput {
@@ -85,7 +85,8 @@ private:
 /// Whether an address is that of a framework's builds for one CUDA or for none, as /whl/cu124 is.
 bool is_index_of_builds(std::string_view address);
 
-/// The pixi.toml that is `manifest`, or the [tool.pixi] of a pyproject.toml with its `more`.
+/// Reads a pixi.toml, or the [tool.pixi] of a pyproject.toml. `more` has the packages from the rest
+/// of that pyproject.toml.
 void read_pixi_table(ProjectReading& reading, const fs::path& file, const Node& manifest,
                      const Packages& more);
 /// The package for an entry such as torch = { version = "2.6", index = "..." } of Poetry or pixi.

@@ -25,7 +25,7 @@ std::string ProjectReading::text_of(const fs::path& file) const {
     if (!contains(*text, "\n")) {
         std::ranges::replace(*text, '\r', '\n');
     }
-    // The two passes are slow, and a lock needs neither.
+    // Cleaning the text is slow on a large lock, and ASCII does not need it.
     const bool is_ascii =
         std::ranges::all_of(*text, [](unsigned char each) { return each < 0x80; });
     return is_ascii ? std::move(*text) : valid_utf8(with_plain_spaces(*text));

@@ -43,7 +43,8 @@ bool is_index_of_builds(std::string_view address) {
     std::erase_if(parts, [](const std::string& part) {
         return part == "simple" || part == "torch" || part.starts_with("torch_");
     });
-    // Other projects' pages go on, as in /cu121/torch2.1/index.html.
+    // The CUDA must come last. Other projects' addresses go on after it, as in
+    // /cu121/torch2.1/index.html.
     return !parts.empty() &&
            (parts.back() == "cpu" || (parts.back().starts_with("cu") && cuda_in_tag(parts.back())));
 }
@@ -118,7 +119,7 @@ Packages PipInput::finish() {
     for (Package& package : packages_) {
         const bool has_source =
             package.is_conda || !package.index.empty() || !package.build.empty();
-        // Such an index has only the framework that it is for.
+        // An index of builds has only PyTorch's packages, or only Paddle's.
         const bool is_served =
             package.name.starts_with(contains(index_, "paddle") ? "paddle" : "torch");
         if (is_served && !has_source) {
