@@ -54,7 +54,8 @@ Version with_update(std::string_view typed, Version version, int update) {
         return version;
     }
     if (version.numbers.size() != 2 || version < Version{{11, 1}} || version > Version{{13, 3}}) {
-        refuse(typed, "is ambiguous: that series does not number its releases by update");
+        refuse(typed,
+               "is ambiguous: an update number names one release only from CUDA 11.1 to 13.3");
     }
     version.numbers.push_back(update);
     return version;

@@ -40,8 +40,8 @@ std::optional<Problem> take_item(Preferences& preferences, std::string_view key,
         }
         preferences.architectures.push_back(*architecture);
     } else if (const LibraryKind* kind = find_library_kind(lower(item))) {
-        return Problem{fmt::format("{} is no component", kind->name),
-                       fmt::format(R"(it has a key of its own: {} = "VERSION")", kind->key)};
+        return Problem{fmt::format("{} is a library, not a component", kind->name),
+                       fmt::format(R"(give it its own line: {} = "VERSION")", kind->key)};
     } else {
         try {
             preferences.components.insert(typed_component(item));
@@ -105,7 +105,7 @@ Choice read_choice(const Document& document, const Strings& other_keys,
                 // now.
                 if (const auto problem = take_item(choice.preferences, key, item)) {
                     warnings.push_back(document.problem_at(
-                        line, problem->cause + ", and is left out", problem->remedy));
+                        line, problem->cause + ", so it is ignored", problem->remedy));
                 }
             }
             continue;

@@ -106,9 +106,9 @@ std::string Decision::why(const Evidence& evidence) const {
         return "for " + evidence.cite(*clue) +
                (clue->cuda.is_one_series() ? "" : fmt::format(" (CUDA {})", clue->cuda.text()));
     }
-    return fmt::format("a guess: {} leaves CUDA open, and PyPI's build {}", evidence.cite(*clue),
-                       clue->needs_index ? "has none on this system"
-                                         : "has " + clue->cuda.text() + " today");
+    return fmt::format(
+        "a guess: {} does not say which CUDA, and PyPI's build {}", evidence.cite(*clue),
+        clue->needs_index ? "has no CUDA on this system" : "uses " + clue->cuda.text() + " today");
 }
 
 Decision decide(const Demands& machine, const Evidence& evidence,

@@ -103,7 +103,7 @@ void read_pixi_lock(ProjectReading& reading, const fs::path& file, const std::st
     const std::size_t details = text.find("\npackages:", text.find("environments:"));
     const Node lock = yaml_tree(std::string_view(text).substr(0, details));
     if (!lock["environments"]) {
-        throw Error("it lists no environments, as pixi's locks do from version 4 on", "");
+        throw Error("it lists no environments; cudaenv reads pixi's locks from format 4 on", "");
     }
     const std::string folder = "/" + reading.platform.conda_name() + "/";
     for (const Node& environment : lock["environments"].children) {
