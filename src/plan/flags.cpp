@@ -25,7 +25,8 @@ bool starts_a_path(std::string_view before) {
            is_one_of(word, search_options);
 }
 
-/// A path as make, CMake and setuptools read it at that place, which is as a shell would.
+/// Quotes a path for the place after `before`. make, CMake and setuptools split flags as a shell
+/// does, so an open quote is closed around it.
 std::string written_after(std::string_view before, const fs::path& path) {
     const std::string word = shell_word(path.string());
     const std::string quote = word == path.string() || open_quote(before) == '\0'
@@ -47,12 +48,12 @@ std::optional<fs::path> counterpart_of(const std::string& path, const Target& ta
         std::for_each(first, names.end(), [&](const std::string& name) { top /= name; });
         return top;
     };
-    const auto own = std::ranges::find_if(
+    const auto extras_or_nvvm = std::ranges::find_if(
         names, [](const std::string& name) { return name == "extras" || name == "nvvm"; });
-    if (own != names.end() && inspector.exists(joined(target.home, own))) {
-        return joined(target.home, own);
+    if (extras_or_nvvm != names.end() && inspector.exists(joined(target.home, extras_or_nvvm))) {
+        return joined(target.home, extras_or_nvvm);
     }
-    // Only names inside the toolkit count: /usr/lib/cuda is its top, and not a lib.
+    // Only the names below the toolkit's root count: the "lib" in /usr/lib/cuda is not one of them.
     for (auto name = names.rbegin(); name != names.rend(); ++name) {
         if (inspector.directory(join({names.begin(), name.base()}, "/")) !=
             Relation::other_toolkit) {
@@ -60,7 +61,8 @@ std::optional<fs::path> counterpart_of(const std::string& path, const Target& ta
         }
         if (const auto part = parts.find(*name); part != parts.end()) {
             const fs::path same = joined(part->second, name.base());
-            // A file that the target lacks is left, since its directory is no stand-in for it.
+            // The path of a file that the target lacks stays as it is. A directory cannot replace
+            // it.
             const bool is_file = inspector.exists(path) && !inspector.exists(path + "/.");
             return inspector.exists(same) ? same
                    : is_file              ? std::optional<fs::path>()
@@ -72,7 +74,8 @@ std::optional<fs::path> counterpart_of(const std::string& path, const Target& ta
                : std::nullopt;
 }
 
-/// What has to stand before a shared directory, so that the target's files are found first.
+/// The text to insert before a directory that has CUDA's files among others, so that the target's
+/// are found first. It is empty where none is needed.
 std::string precedence_over(const std::string& path, std::string_view before, const Target& target,
                             const Inspector& inspector) {
     const bool has_runtime = target.libraries && inspector.exists(path + "/libcudart.so");
@@ -83,15 +86,15 @@ std::string precedence_over(const std::string& path, std::string_view before, co
     if (has_runtime && is_run_path) {
         return written_after(before, target.libraries.value_or("")) + ":";
     }
-    const bool is_linkers = trim(option) == "-L";
+    const bool is_library_option = trim(option) == "-L";
     if (!is_one_of(trim(option), search_options) ||
-        !(is_linkers ? has_runtime : inspector.exists(path + "/cuda_runtime.h"))) {
+        !(is_library_option ? has_runtime : inspector.exists(path + "/cuda_runtime.h"))) {
         return "";
     }
-    return fmt::format(
-        "{} {}",
-        written_after(before, is_linkers ? target.libraries.value_or("") : target.home / "include"),
-        option);
+    return fmt::format("{} {}",
+                       written_after(before, is_library_option ? target.libraries.value_or("")
+                                                               : target.home / "include"),
+                       option);
 }
 
 } // namespace

@@ -19,7 +19,7 @@ std::vector<FlagPath> paths_in_flags(std::string_view flags);
 std::string corrected_flags(const std::string& flags, const Target& target,
                             const Inspector& inspector);
 
-/// `flags` without the corrections that made `after` from `before`, whatever else was edited since.
+/// Undoes in `flags` the corrections that turned `before` into `after`. Later edits are kept.
 std::string without_corrections(std::string flags, const std::string& before,
                                 const std::string& after);
 

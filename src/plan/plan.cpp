@@ -10,8 +10,9 @@ std::optional<std::string> text_of(const std::optional<fs::path>& path) {
     return path ? std::optional(path_text(*path)) : std::nullopt;
 }
 
-/// Among the parts that a rule allows, the one that the old value ends like.
-std::string part_like(const VariableRule& rule, std::string value) {
+/// The part that a variable's old value names, going by its last name: "lib" for /x/lib64. If the
+/// rule does not allow that part, it is the rule's first.
+std::string part_named_by(const VariableRule& rule, std::string value) {
     std::ranges::transform(value, value.begin(), folded);
     value.erase(value.find_last_not_of('/') + 1);
     std::string last = value.substr(value.rfind('/') + 1);
@@ -39,7 +40,7 @@ std::optional<std::string> part_of(const Target& target, std::string_view part) 
 /// The pinned library's counterpart of what `value` names in another copy.
 std::string corrected_library_path(const LibraryTarget& library, const VariableRule& rule,
                                    const std::string& value, const Inspector& inspector) {
-    const std::string part = part_like(rule, value);
+    const std::string part = part_named_by(rule, value);
     if (part != "file") {
         return path_text(part == "lib"       ? library.libraries
                          : part == "include" ? library.home / "include"
@@ -84,7 +85,7 @@ std::optional<std::string> corrected_directories(const Target& target, const Var
     Strings corrected;
     for (const std::string& entry : entries) {
         const auto kept =
-            inspector.leads_elsewhere(entry) ? part_of(target, part_like(rule, entry)) : entry;
+            inspector.leads_elsewhere(entry) ? part_of(target, part_named_by(rule, entry)) : entry;
         if (kept && !kept->empty() && !is_one_of(*kept, corrected)) {
             corrected.push_back(*kept);
         }
@@ -102,7 +103,7 @@ void plan_scalar(Plan& plan, const Target& target, const VariableRule& rule,
             plan.scalars[rule.name] = corrected_library_path(*library, rule, value, inspector);
         }
     } else if (rule.action == Action::set) {
-        // What a toolkit lacks is unset, but the user's choice of a host compiler stays.
+        // A variable is unset where the toolkit lacks its part. But the user's host compiler stays.
         if (const auto part = part_of(target, rule.parts.front()); part || rule.is_toolkits()) {
             plan.scalars[rule.name] = part;
         }
@@ -131,12 +132,12 @@ void plan_scalar(Plan& plan, const Target& target, const VariableRule& rule,
 
 void plan_list(Plan& plan, const Target& target, const VariableRule& rule,
                const Variables& original, const Inspector& inspector) {
-    const bool is_loaders = rule.names("lib");
+    const bool is_loader_list = rule.names("lib");
     ListChange& change = plan.lists[rule.name];
     for (const auto& directory :
          {rule.names("bin") ? target.dlls : std::nullopt,
           rule.names("bin") ? target.bin : std::nullopt,
-          is_loaders && target.is_on_library_path ? target.libraries : std::nullopt,
+          is_loader_list && target.is_on_library_path ? target.libraries : std::nullopt,
           rule.names("pkgconfig") ? target.pkg_config : std::nullopt}) {
         if (directory) {
             change.front.push_back(path_text(*directory));
@@ -145,7 +146,7 @@ void plan_list(Plan& plan, const Target& target, const VariableRule& rule,
     for (const std::string& entry : entries_of(original, rule.name)) {
         const Relation relation =
             target.is_fallback ? Relation::unrelated : inspector.directory(entry);
-        const bool is_kept_off = is_loaders && !target.is_on_library_path;
+        const bool is_kept_off = is_loader_list && !target.is_on_library_path;
         if (relation == Relation::other_toolkit ||
             (relation == Relation::same_toolkit && is_kept_off)) {
             change.dropped.push_back(entry);

@@ -5,6 +5,7 @@
 
 namespace cudaenv {
 
+/// The entries to put in front of a list such as PATH, and those to take out of it.
 struct ListChange {
     Strings front;
     Strings dropped;
@@ -20,7 +21,7 @@ struct Plan {
 /// What has to change in the user's original environment for everything to see the target.
 Plan make_plan(const Target& target, const Variables& original, const Inspector& inspector);
 
-/// The plan for one library that is apart from any toolkit, as in a modulefile.
+/// The plan for one library without a toolkit, as in a modulefile.
 Plan make_library_plan(const LibraryTarget& library);
 
 /// After `module load` or `conda activate`, that toolkit wins over a default. This plan then only

@@ -15,7 +15,8 @@ ListRecord apply_to_list(const ListChange& change, const std::string& name, Vari
     const auto is_dropped = [&](const std::string& entry) {
         return is_one_of(entry, change.front) || dropped.contains(entry);
     };
-    // Empty entries left by themselves would read as an empty list, so they go too.
+    // If only empty entries were left, the list would look empty and they would be lost. So they
+    // are recorded as removed too.
     const bool keeps_any = std::ranges::any_of(
         entries, [&](const std::string& entry) { return !entry.empty() && !is_dropped(entry); });
     const auto goes = [&](const std::string& entry) { return !keeps_any || is_dropped(entry); };
@@ -42,7 +43,7 @@ ListRecord apply_to_list(const ListChange& change, const std::string& name, Vari
 std::optional<std::size_t> nearest(const Strings& entries, const std::optional<std::string>& wanted,
                                    std::size_t around) {
     for (std::size_t step = 0; wanted && step <= entries.size(); ++step) {
-        for (const std::size_t at : {around + step, around - step}) { // Wrapping is out of range.
+        for (const std::size_t at : {around + step, around - step}) { // Below zero is too large.
             if (at < entries.size() && entries[at] == *wanted) {
                 return at;
             }
@@ -67,8 +68,8 @@ struct Surroundings {
     std::ptrdiff_t appended = 0;
 };
 
-/// Absent where the user has done more than prepend and append. Names alone cannot tell the place,
-/// because the user's new entries may be copies of ours or of a removed entry's neighbours.
+/// Finds what the user has put before and after a plan's list. It is absent after any other edit.
+/// It goes by the hash, because the user's new entries may repeat cudaenv's or any others.
 std::optional<Surroundings> find_surroundings(const ListRecord& record, const Strings& entries) {
     constexpr std::ptrdiff_t most_appended = 16; // Each try hashes the list.
     const std::ptrdiff_t spare = std::ssize(entries) - std::ssize(record.added);

@@ -11,8 +11,8 @@ struct ScalarRecord {
     bool operator==(const ScalarRecord&) const = default;
 };
 
-/// Only the edits are kept, not the list: Linux refuses to start programs once a variable passes
-/// 128 KiB, and copies of a cluster's search lists get there.
+/// What a plan did to one list. Only the edits are kept, and no copy of the list: Linux refuses to
+/// start programs once a variable passes 128 KiB, and copies of a cluster's lists would get there.
 struct ListRecord {
     struct Removal {
         std::string entry;
@@ -27,9 +27,9 @@ struct ListRecord {
 
     bool was_set = false;
     Strings added;
-    /// Last first.
+    /// The entries that were taken out, from the end of the list to its start.
     std::vector<Removal> removed;
-    /// Of the entries that were left alone.
+    /// The hash of the entries that were left alone.
     std::string kept_hash;
 
     bool operator==(const ListRecord&) const = default;
@@ -45,23 +45,23 @@ struct Record {
 
 Record apply(const Plan& plan, Variables& variables);
 
-/// Exact where nothing else has changed. Otherwise the user's changes survive.
+/// Takes back a plan's changes. What the user has changed since is kept.
 void undo(Record record, Variables& variables);
 
-/// Adds the main lists where a plan left them alone, so that `follow_past` can know them too.
+/// Adds a record without edits for PATH and LD_LIBRARY_PATH where a plan left them alone, so that
+/// `follow_past` can recognise those too.
 Record with_untouched_lists(Record record, const Variables& variables);
 
-/// Where a list is again as an earlier plan left it, makes `record` describe that. It comes back
-/// from a function's `local PATH`, or from a copy. Typing the same entry by hand can give the same
-/// list, and then only `is_restored`, which the shell tells, counts against that.
-/// `past` starts with the latest plan.
+/// Corrects `record` where a list is again as an earlier plan left it, as after a function's `local
+/// PATH` or after PATH=$saved. The user could also have typed that list, so the shell says in
+/// `is_restored` whether it may have come back. `past` starts with the latest plan's record.
 void follow_past(Record& record, const std::vector<Record>& past, const Variables& variables,
                  bool is_restored);
 
 /// It changes whenever direnv loads or unloads a directory.
 constexpr const char* direnv_variable = "DIRENV_DIFF";
 
-/// Our edits to the lists as they were when direnv saved them.
+/// cudaenv's edits to the lists, from the moment at which direnv saved those.
 struct DirenvRecord {
     std::string diff_hash;
     std::map<std::string, ListRecord> lists;
@@ -73,8 +73,10 @@ struct DirenvRecord {
 /// describe that list.
 void follow_direnv(Record& record, DirenvRecord& direnv, const Variables& variables);
 
-/// Under a pin, `module unload` cannot take out the entries that we hold, and `module load` of the
-/// same toolkit adds none. This corrects `record` for both. `known` has the earlier modules.
+/// Corrects `record` after `module load` or `module unload` under a pin. Unloading cannot remove an
+/// entry that cudaenv has taken out, so that entry must not return. Loading the pinned toolkit adds
+/// no second entry, so cudaenv's must stay. `known` has the modules of the last run, and is
+/// updated.
 void follow_modules(Record& record, Strings& known, const Variables& variables);
 
 } // namespace cudaenv

@@ -12,7 +12,7 @@ struct State {
     Record record;
     /// Absent outside a hooked shell.
     std::optional<Startup> startup;
-    /// Hashes of the warnings that stand and have been shown.
+    /// Hashes of the warnings that were shown and still apply, so that they are not repeated.
     Strings shown;
     DirenvRecord direnv = {};
     /// The CUDA modules that were loaded.
@@ -26,8 +26,8 @@ struct State {
     static std::optional<State> decode(std::string_view text);
 };
 
-/// A variable has a size limit, so a long state goes on in _CUDAENV_STATE_2 and so forth. These
-/// are the names of the pieces in an environment, and in any case that of the first.
+/// The names of the variables that hold the state. A variable has a size limit, so a long state
+/// goes on in _CUDAENV_STATE_2 and so forth. The first name is there even where it is unset.
 Strings state_variables(const Variables& variables);
 std::string stored_state(const Variables& variables);
 /// Replaces the state in an environment. Empty text removes it.

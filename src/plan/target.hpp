@@ -7,7 +7,7 @@ namespace cudaenv {
 /// Where builds are to find one of the pin's libraries.
 struct LibraryTarget {
     const LibraryKind* kind = nullptr;
-    /// The directory that holds its include.
+    /// The directory above its `include`.
     fs::path home;
     /// The directory that the linker takes it from.
     fs::path libraries;
@@ -26,7 +26,8 @@ struct Target {
     std::optional<fs::path> libraries = {};
     /// The directory of the toolkit's DLLs, where that is not `bin`.
     std::optional<fs::path> dlls = {};
-    /// The directory with the include and lib64 of CUPTI, where the toolkit keeps that apart.
+    /// CUPTI's directory, where the toolkit does not keep CUPTI with its other headers and
+    /// libraries.
     std::optional<fs::path> cupti = {};
     /// The directory of its pkg-config files.
     std::optional<fs::path> pkg_config = {};

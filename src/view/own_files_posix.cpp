@@ -13,8 +13,10 @@ bool is_generated(const std::string& name) {
            name.starts_with(view_stamp_name);
 }
 
+/// Collects the files and the relative links that the user added. An absolute link counts only
+/// where `keeps_link_to` accepts its target.
 void gather_own_files(Strings& found, const fs::path& view, const std::string& directory,
-                      const std::function<bool(const fs::path&)>& is_own_target) {
+                      const std::function<bool(const fs::path&)>& keeps_link_to) {
     for (const std::string& entry : names_in(view / directory)) {
         const std::string name = directory + entry;
         const auto target = link_text(view / name);
@@ -22,14 +24,15 @@ void gather_own_files(Strings& found, const fs::path& view, const std::string& d
             continue;
         }
         if (!target && is_folder(view / name)) {
-            gather_own_files(found, view, name + "/", is_own_target);
-        } else if (!target || !target->is_absolute() || is_own_target(*target)) {
+            gather_own_files(found, view, name + "/", keeps_link_to);
+        } else if (!target || !target->is_absolute() || keeps_link_to(*target)) {
             found.push_back(name);
         }
     }
 }
 
-/// Makes `directory` a real one. Where it was a link to one, it gets a link to each entry of that.
+/// Makes `directory` and its parents below `top` real directories. One that was a link to a
+/// directory is filled with a link to each entry there.
 void unfold_directory(const fs::path& top, const fs::path& directory) {
     if (directory == top) {
         return;
@@ -61,7 +64,7 @@ void carry_own_files(const fs::path& view, const fs::path& staged) {
         const fs::path to = staged / name;
         const auto target = link_text(from);
         if (target && target->is_absolute() && link_status(to)) {
-            continue; // It is an earlier link of cudaenv's.
+            continue; // cudaenv made this link, and `staged` has a newer one.
         }
         unfold_directory(staged, to.parent_path());
         remove_tree(to);

@@ -8,8 +8,8 @@ namespace cudaenv {
 /// nothing in it. Otherwise it is a view in the classic layout, which is made or repaired here.
 fs::path prepare_home(const Machine& machine, const Stack& stack);
 
-/// The same for every user: the view of a toolkit that needs one is under /var/lib/cudaenv. This
-/// only says where, and `prepare_site_home` makes it.
+/// The CUDA_HOME of a toolkit that all users share. Where that is a view, it is under
+/// /var/lib/cudaenv, and only `prepare_site_home` makes it.
 fs::path site_home(const Machine& machine, const Toolkit& toolkit);
 void prepare_site_home(const Machine& machine, const Toolkit& toolkit);
 
@@ -26,8 +26,8 @@ Paths views_of(const Machine& machine, const fs::path& root);
 Paths views_with_library(const Machine& machine, const LibraryKind& kind,
                          const fs::path& directory);
 
-/// The views whose toolkit or library is gone. That leaves out one that may be for another node:
-/// it lies on a network file system, and its source was on a local one.
+/// The views whose toolkit or library is gone. A view on a network file system does not count if
+/// its source was on a local disk, because another node may still have that source.
 Paths orphaned_views(const Machine& machine);
 
 /// Creates a view's directories, links and generated files in `staged`, to be moved to `view`.
@@ -46,7 +46,8 @@ void write_library_tree(const Machine& machine, const fs::path& staged, const Li
 /// The files that the user has copied into a view, as cuDNN's instructions have people do.
 Strings own_files_in(const fs::path& view);
 
-/// Puts them into the view's next version, and also every link that still leads somewhere.
+/// Carries the user's files over from a view to `staged`, its next version. It also keeps each link
+/// that `staged` lacks and whose target still exists.
 void carry_own_files(const fs::path& view, const fs::path& staged);
 
 } // namespace cudaenv

@@ -69,7 +69,8 @@ Libraries substitutes_in(const Stack& stack) {
     return substitutes;
 }
 
-/// A home can be shared between machines that have different things at the same path outside it.
+/// Whether the view links to something outside the home directory. The nodes of a cluster share the
+/// home, but can have different files at such a path.
 bool may_differ_by_node(const Machine& machine, const Toolkit& toolkit, const Stack& stack) {
     const fs::path home = machine.home.value_or("");
     const auto is_outside = [&](const fs::path& path) {
@@ -95,7 +96,7 @@ std::string name_for(const Toolkit& toolkit, const Stack& stack, bool is_by_node
     return name + "-" + stable_hash(identity).substr(6);
 }
 
-/// The name of an empty file in a view, which says that it is right for its inputs as they are.
+/// The name of the empty file that marks a view as up to date. It changes with the inputs' times.
 std::string mark_for(const Paths& inputs) {
     std::string times;
     for (const fs::path& source : inputs) {
@@ -122,6 +123,7 @@ void merge_into(const fs::path& view, const fs::path& staged) {
     }
 }
 
+/// What it takes to find, check and make one view.
 struct ViewOrder {
     std::string name;
     fs::path source;
@@ -172,7 +174,8 @@ fs::path prepare_view(const Machine& machine, const ViewOrder& order) {
     if (machine.data_directory && is_current(views / order.name, order, mark)) {
         return views / order.name;
     }
-    // Everyone can read the site's view. One that the user has already keeps its path, though.
+    // The site's view is preferred, since everyone can read it. But a user who already has this
+    // view keeps it, because build directories remember its path.
     if (const fs::path shared = site_views(machine) / order.name;
         is_current(shared, order, mark) &&
         !(machine.data_directory && path_exists(views / order.name))) {

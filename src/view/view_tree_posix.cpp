@@ -22,7 +22,7 @@ std::string profile_for(const Contents& contents) {
     const auto present = contents.links().find("bin/nvcc.profile");
     std::string profile =
         present == contents.links().end() ? classic_profile : read_file(present->second, 64 << 10);
-    // conda's has its top in targets/, and CMake would take that for the toolkit.
+    // conda's profile puts TOP under targets/, and CMake would take that directory for the toolkit.
     constexpr std::string_view conda_top = "$(_HERE_)/../$(_TARGET_DIR_)";
     if (const std::size_t at = profile.find(conda_top); at != std::string::npos) {
         profile.replace(at, conda_top.size(), "$(_HERE_)/..");
@@ -44,8 +44,8 @@ void remove_files(Contents& contents, std::string_view prefix) {
     contents.remove_if([&](const std::string& name) { return name.starts_with(prefix); });
 }
 
-/// conda-forge compiles some libraries for a newer libstdc++ than the system has. Only then is
-/// conda's shown too, which also serves every program that was built for the system's.
+/// Adds a library to a view. conda-forge compiles some for a newer libstdc++ than the system has,
+/// and only then is conda's libstdc++ added too. Programs built for the system's also run with it.
 void show_library(Contents& contents, const Machine& machine, const Library& library) {
     add_library(contents, library);
     const auto runtime = cxx_runtime_beside(library);
@@ -73,8 +73,8 @@ void write_wrapper(const fs::path& file, const fs::path& program, const Strings&
                    FileMode::program);
 }
 
-/// CMake takes the toolkit from TOP, and gives programs a run path into that. A view that only
-/// changes the compiler therefore names the toolkit itself, which other users can read too.
+/// Points a profile's TOP at the toolkit, for a view that only changes the compiler. CMake gives
+/// programs a run path into TOP, and other users can read the toolkit but perhaps not the view.
 std::string with_top_at(const std::string& profile, const fs::path& root) {
     const bool has_targets = is_folder(root / "targets" / std::string(cuda_target_name()));
     if (shell_word(root.string()) != root.string()) {
@@ -94,8 +94,9 @@ std::string with_top_at(const std::string& profile, const fs::path& root) {
                                "$(_SPACE_) \"-L$(_HERE_)/../lib64\"\n";
 }
 
-/// With a linker, the compiler gets only the runs that stop before linking. It then finds the
-/// headers of the system's other libraries behind its own.
+/// Writes the script that nvcc calls as gcc or g++. Where `host` has a separate linker, the script
+/// sends it the calls that link. The compiler gets the rest, and searches the system's headers
+/// last.
 void write_host_wrapper(const fs::path& file, const fs::path& program, const HostCompiler& host) {
     if (!host.linker) {
         write_wrapper(file, program, host.flags);
@@ -109,8 +110,9 @@ void write_host_wrapper(const fs::path& file, const fs::path& program, const Hos
                               shell_word(host.linker->string())));
 }
 
-/// Only nvcc's own PATH gets the other gcc, which works for every version and lets -ccbin win. The
-/// profile cannot do it alone: nvcc asks gcc for its version before it reads that.
+/// Writes nvcc's profile and, for a substitute host compiler, a script that puts that on nvcc's
+/// PATH alone. This works for every version of nvcc, and a -ccbin still wins. Setting PATH in the
+/// profile is not enough: nvcc asks gcc for its version before it reads the profile.
 void write_compiler(const fs::path& staged, const fs::path& view, const Toolkit& toolkit,
                     Contents& contents, const std::optional<HostCompiler>& host,
                     bool has_shared_libraries) {
@@ -120,7 +122,8 @@ void write_compiler(const fs::path& staged, const fs::path& view, const Toolkit&
     if (host) {
         profile += "\nPATH += $(_HERE_)/../host-compiler:\n";
         remove_files(contents, "bin/nvcc");
-        // nvcc calls itself by its name up to the dot, and CMake tells its version by that.
+        // nvcc prints its file's name up to the first dot, and CMake knows it by "nvcc" in that
+        // output.
         contents.add("bin/nvcc.real", toolkit.nvcc.value_or(""));
         write_wrapper(staged / "bin/nvcc", view / "bin/nvcc.real", {},
                       fmt::format("export PATH={}:\"$PATH\"\n",
