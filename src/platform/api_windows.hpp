@@ -26,7 +26,7 @@ struct HandleCloser {
 
 using Handle = std::unique_ptr<void, HandleCloser>;
 
-/// Empty where the call that gave it failed.
+/// Takes over a handle. The result is empty where the call that returned it failed.
 inline Handle owned(HANDLE handle) {
     return Handle(handle == INVALID_HANDLE_VALUE ? nullptr : handle);
 }

@@ -22,7 +22,7 @@ Handle open_file(const fs::path& path, DWORD access, DWORD disposition = OPEN_EX
     return file;
 }
 
-/// Owners and modes stay zero: access lists do not fit them.
+/// The owner and the mode are always zero, because Windows's access lists cannot be put that way.
 std::optional<FileStatus> status_of(const fs::path& path, bool follows_links) {
     const Handle file =
         open_file(path, 0, OPEN_EXISTING,
@@ -34,7 +34,7 @@ std::optional<FileStatus> status_of(const fs::path& path, bool follows_links) {
     if (!file || ::GetFileInformationByHandle(file.get(), &about) == 0) {
         return std::nullopt;
     }
-    // Every file in OneDrive is a reparse point too, so its tag has to tell.
+    // Every file in OneDrive is a reparse point too, so only the tag shows whether this is a link.
     FILE_ATTRIBUTE_TAG_INFO tag{};
     const bool leads_elsewhere =
         !follows_links &&
@@ -129,7 +129,7 @@ std::optional<fs::path> real_path(const fs::path& path) {
     std::wstring name(32768, L'\0');
     name.resize(
         ::GetFinalPathNameByHandleW(file.get(), name.data(), static_cast<DWORD>(name.size()), 0));
-    if (name.empty()) { // Some RAM disks cannot say.
+    if (name.empty()) { // The call fails on some RAM disks.
         return fs::absolute(path).lexically_normal();
     }
     return name.starts_with(LR"(\\?\UNC\)") ? L"\\" + name.substr(7) : name.substr(4);
@@ -232,7 +232,7 @@ void make_folders(const fs::path& directory) {
 
 void remove_tree(const fs::path& path) {
     std::error_code error;
-    // The library takes a link to a directory for the directory.
+    // MinGW's remove_all would follow a link to a directory, and empty that.
     std::ignore = is_link(path) ? fs::remove(path, error) : fs::remove_all(path, error) > 0;
     if (error && link_status(path)) {
         throw file_error("remove", path, error.default_error_condition().value());
@@ -240,7 +240,8 @@ void remove_tree(const fs::path& path) {
 }
 
 FileLock::FileLock(const fs::path& path, const std::function<void()>& on_wait) {
-    for (int attempt = 0;; ++attempt) { // It is opened without sharing.
+    // The lock is the open file itself, which is not shared with other processes.
+    for (int attempt = 0;; ++attempt) {
         if (Handle file = owned(
                 ::CreateFileW(path.c_str(), GENERIC_WRITE, 0, nullptr, OPEN_ALWAYS, 0, nullptr))) {
             descriptor_ = HandleToLong(file.release());
@@ -257,8 +258,8 @@ FileLock::FileLock(const fs::path& path, const std::function<void()>& on_wait) {
 }
 
 FileLock::~FileLock() {
-    ::CloseHandle(
-        LongToHandle(descriptor_)); // NOLINT(performance-no-int-to-ptr): handles fit 32 bits
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): handles fit 32 bits
+    ::CloseHandle(LongToHandle(descriptor_));
 }
 
 TemporaryFolder::TemporaryFolder(const fs::path& parent)

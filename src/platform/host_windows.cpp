@@ -22,7 +22,8 @@ Variables process_variables() {
     Variables variables;
     wchar_t* block = ::GetEnvironmentStringsW();
     for (std::wstring_view entry = block; !entry.empty(); entry = entry.data() + entry.size() + 1) {
-        // cmd.exe keeps each drive's directory under a name that starts with the sign.
+        // A name can start with "=": cmd.exe keeps each drive's working directory under one such as
+        // "=C:".
         if (const std::size_t equals = entry.find(L'=', 1); equals != std::wstring_view::npos) {
             variables.emplace(narrow(entry.substr(0, equals)), narrow(entry.substr(equals + 1)));
         }
@@ -73,7 +74,7 @@ std::vector<Ancestor> ancestors() {
 }
 
 std::optional<Variables> initial_variables(int /*pid*/) {
-    return std::nullopt; // A process keeps no copy of it here.
+    return std::nullopt; // Windows keeps no copy of the variables that a process started with.
 }
 
 std::size_t find_text(std::string_view text, std::string_view part, std::size_t from) {

@@ -13,7 +13,7 @@ namespace cudaenv {
 
 struct Started {
     Handle process;
-    /// Ends all that the program started when it is closed.
+    /// Closing this ends the program and all that it started.
     Handle job;
     int error = 0;
 };
@@ -27,7 +27,7 @@ BOOL WINAPI note_interruption(DWORD event) {
     return event == CTRL_C_EVENT || event == CTRL_BREAK_EVENT ? TRUE : FALSE;
 }
 
-/// On the PATH that the program is to have, which CreateProcess would not use.
+/// Finds the program on the invocation's PATH. CreateProcess would search cudaenv's.
 std::optional<fs::path> resolve(const Invocation& invocation) {
     const std::string& name = invocation.arguments.front();
     Strings directories =
@@ -48,7 +48,7 @@ std::optional<fs::path> resolve(const Invocation& invocation) {
     return std::nullopt;
 }
 
-/// As the C runtime reads it: backslashes are doubled only before a quote.
+/// Quotes an argument as the C runtime expects: backslashes are doubled only before a quote.
 std::string argument_for_program(const std::string& text) {
     if (!text.empty() && text.find_first_of(" \t\n\v\"") == std::string::npos) {
         return text;
@@ -74,7 +74,7 @@ std::string argument_for_batch_file(const std::string& text) {
                : text;
 }
 
-/// `output` is null for cudaenv's own streams.
+/// With a null `output`, the program shares cudaenv's standard streams.
 Started start(const Invocation& invocation, HANDLE output) {
     auto program = resolve(invocation);
     if (!program) {
@@ -208,7 +208,7 @@ int run_attached(const Invocation& invocation) {
 }
 
 StartFailure replace_process(const Invocation& invocation) {
-    const SignalWatch watch; // Ctrl-C is for the program to answer.
+    const SignalWatch watch; // Only the program reacts to Ctrl-C.
     const Started started = start(invocation, nullptr);
     if (started.process) {
         ::ExitProcess(static_cast<UINT>(wait_for(started, INFINITE).value_or(1)));

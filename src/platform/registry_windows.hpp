@@ -14,7 +14,8 @@ public:
 
     /// A value, not expanded. Throws if it is not text, or could not be written back unchanged.
     std::optional<std::string> read(const std::string& name) const;
-    /// A value keeps its type, and an absent one is deleted. A new Path can have %NAME% in it.
+    /// Sets a value, or deletes it where `value` is absent. An existing value keeps its type, and a
+    /// new Path gets the type in which %NAME% is expanded.
     void write(const std::string& name, const std::optional<std::string>& value) const;
 
 private:
@@ -24,7 +25,7 @@ private:
     const char* path_;
 };
 
-/// With each %NAME% replaced from this process's environment.
+/// `text` with each %NAME% replaced from this process's environment.
 std::string expanded(const std::string& text);
 
 /// Has Explorer read the environment again, for the programs that it starts from now on.
