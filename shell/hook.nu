@@ -39,6 +39,7 @@ def _cudaenv_look_at_the_rest [] {
     ]
 }
 
+# Whether a link or a marker, such as .venv, is on the way up from the first directory to what both share.
 def _cudaenv_passes [directory: string, other: string] {
     if $directory == '' { return false }
     _cudaenv_above $directory | where {|place| not ($'($other)/' starts-with $'($place)/') and $place != '/' } | any {|place|
@@ -58,7 +59,8 @@ def --env _cudaenv_apply [statements: list] {
     for each in $statements {
         match $each {
             [export $name $value] => { load-env {$name: (if ($name | str upcase) == PATH { $value | split row (char esep) } else { $value })} }
-            # Programs do not see a null. hide-env would uncover the value from before this command line.
+            # A null hides the variable from programs. hide-env would bring back its value from before this command
+            # line.
             [_cudaenv_unset $name] => { load-env {$name: null} }
             [private $name $value] => { $env._CUDAENV = $env._CUDAENV | upsert $name $value }
             [print $text] => { print $text }
@@ -89,7 +91,8 @@ def --env _cudaenv_hook [occasion: string = ''] {
         return
     }
     _cudaenv_apply ($run.stdout | from nuon)
-    # The files to watch come with the first answer. After that, what was read before the run counts.
+    # The files count as they were before the run, so that an edit during it is not missed. They are read again only
+    # if the answer names other files, as the first one does.
     let pins = if $env._CUDAENV._CUDAENV_FILES == $own._CUDAENV_FILES { $pins } else { _cudaenv_look_at_files }
     if $env._CUDAENV._CUDAENV_FAILED != '' { $env._CUDAENV._CUDAENV_FAILED = $pins | to nuon }
     $env._CUDAENV.seen = [$pins (_cudaenv_look_at_the_rest)]
@@ -114,8 +117,8 @@ def --env _cudaenv_change [command: string, words: list] {
     }
 }
 
-# A function gets no expansion of globs, so only the commands that change the selection are functions.
-# Without the type, 9.10 would arrive as the number 9.1.
+# Nushell does not expand globs for a function, so only the commands that change the selection are functions.
+# Without the type "string", 9.10 would arrive as the number 9.1.
 @complete _cudaenv_complete
 def --env --wrapped 'cudaenv use' [...words: string] { _cudaenv_change use $words }
 @complete _cudaenv_complete

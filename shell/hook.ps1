@@ -71,6 +71,7 @@ function global:_cudaenv_look_at_the_rest {
     }
 }
 
+# Whether a link or a marker, such as .venv, is on the way up from the first directory to what both share.
 function global:_cudaenv_passes([string]$Place, [string]$Other) {
     $slash = [IO.Path]::DirectorySeparatorChar
     for (; $Place -and -not "$Other$slash".StartsWith("$Place$slash"); $Place = [IO.Path]::GetDirectoryName($Place)) {
@@ -82,6 +83,7 @@ function global:_cudaenv_passes([string]$Place, [string]$Other) {
     $false
 }
 
+# Whether another variable holds PATH or LD_LIBRARY_PATH, so that the list may have been restored from it.
 function global:_cudaenv_has_copy {
     $lists = "${env:PATH}:$env:LD_LIBRARY_PATH"
     if (-not $global:_CUDAENV_PAST -or $lists -ceq $global:_CUDAENV_LISTS) { return $false }
@@ -96,7 +98,7 @@ function global:_cudaenv_has_copy {
     $false
 }
 
-# Not as a command, which would change $LASTEXITCODE.
+# Starts the binary through .NET, because running it as a command would change $LASTEXITCODE.
 function global:_cudaenv_run($Occasion) {
     $binary = $global:_CUDAENV_BINARY
     if (-not [IO.File]::Exists($binary)) {
@@ -158,7 +160,7 @@ function global:_cudaenv_hook([string]$Occasion) {
     }
 }
 
-# Variables of the shell and of the environment are apart here, so there is nothing to keep.
+# Answers call this to save a shell variable that an export would overwrite. In PowerShell none can.
 function global:_cudaenv_keep {}
 
 function global:_cudaenv_unset($Name) {
@@ -169,8 +171,8 @@ function global:_cudaenv_say($Message) {
     [Console]::Error.Write($Message)
 }
 
-# An advanced function, since no other can make $? false. It takes flags such as -v and -o for its
-# own, so a command for exec has to follow --.
+# This is an advanced function, since no other kind can make $? false. PowerShell then takes flags such as -v and -o
+# for itself, so the command for exec has to follow --.
 function global:cudaenv {
     [CmdletBinding(PositionalBinding = $false)]
     param(

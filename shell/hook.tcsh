@@ -14,7 +14,8 @@ alias _cudaenv_say '/bin/sh -c '\''printf %b "$0" >&2'\''';
 alias _cudaenv_fail 'set _CUDAENV_TROUBLE = ( \!* )';
 alias _cudaenv_warn '/bin/sh -c '\''printf "cudaenv: warning: the toolkit was not switched, because %s\n  %s\n" "$0" "$1" >&2'\''';
 
-# This runs in a subshell, so what it exports does not last. A run that has failed is repeated in silence.
+# This runs in a subshell, so what it exports does not last. After a failure it hides the binary's errors, so that
+# they do not repeat at each prompt.
 alias _cudaenv_run 'setenv _CUDAENV_PAST $_CUDAENV_PAST:q;
     if ( $?_OLD_VIRTUAL_PATH ) eval '\''setenv _OLD_VIRTUAL_PATH $_OLD_VIRTUAL_PATH:q'\'';
     if ( $%_CUDAENV_FAILED )
@@ -37,7 +38,7 @@ alias _cudaenv_ask 'set _CUDAENV_SEEN = -;
     if ( $#_CUDAENV_TROUBLE == 0 ) eval _cudaenv_settle';
 alias _cudaenv_hook 'eval _cudaenv_look; if ( x$_CUDAENV_NOW:q \!= x$_CUDAENV_SEEN:q ) eval _cudaenv_ask';
 
-# There is one alias for each event, so the user's own are kept under other names.
+# tcsh has only one alias for each event, so the user's precmd and cwdcmd are renamed, and called first.
 if ( "`alias precmd`" !~ *_cudaenv_hook* ) eval 'alias _cudaenv_own_precmd "`alias precmd`"; alias precmd "_cudaenv_own_precmd; _cudaenv_hook"';
 if ( "`alias cwdcmd`" !~ *_cudaenv_hook* ) eval 'alias _cudaenv_own_cwdcmd "`alias cwdcmd`"; alias cwdcmd "_cudaenv_own_cwdcmd; _cudaenv_hook"';
 # Inside foreach and while, tcsh does not run cwdcmd.
