@@ -12,7 +12,7 @@ std::vector<Version> architectures_of(const Version& toolkit);
 /// on it. Nothing where the toolkit has dropped the GPU.
 std::optional<Version> architecture_for(const Version& gpu, const std::vector<Version>& targets);
 
-/// From the output of `nvcc --list-gpu-code`.
+/// The compute capabilities in the output of `nvcc --list-gpu-code`.
 std::vector<Version> parse_gpu_codes(std::string_view listing);
 
 /// One thing to compile for.
@@ -39,6 +39,7 @@ std::string list_for_cmake(const std::vector<Architecture>& architectures);
 std::optional<Problem> untargetable(const std::vector<Architecture>& architectures,
                                     const Version& toolkit);
 
+/// The toolkits and drivers that serve a compute capability. An absent end is not known yet.
 struct ArchitectureSupport {
     Version first_toolkit;
     std::optional<Version> last_toolkit;

@@ -15,7 +15,7 @@ std::optional<int> newest_accepted_gcc(const Version& toolkit) {
 }
 
 int newest_working_gcc(const Version& toolkit, int accepted) {
-    // These accept gcc 11, and then fail in its headers. Ubuntu 22.04 has that pair.
+    // These accept gcc 11, and then fail in its headers. Ubuntu 22.04 has CUDA 11.5 and gcc 11.
     const bool fails_with_gcc_11 = toolkit == Version{{11, 4}} || toolkit == Version{{11, 5}};
     return fails_with_gcc_11 ? std::min(accepted, 10) : accepted;
 }

@@ -33,7 +33,7 @@ Fit driver_fit(const Version& driver, const Version& cuda, OperatingSystem syste
     if (!need) {
         return Fit::unknown;
     }
-    // A driver that is given as "535" is taken for a late one of that branch.
+    // A driver that is given as "535" counts as the newest of that branch.
     const auto reaches = [&](const Version& needed) {
         return driver >= needed.first(driver.numbers.size());
     };

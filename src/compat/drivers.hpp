@@ -9,16 +9,19 @@ enum class OperatingSystem { gnu_linux, windows };
 /// How well two things go together. `limited` runs, with a restriction that is worth stating.
 enum class Fit { full, unknown, limited, none };
 
+/// The oldest drivers that run the programs of one CUDA.
 struct DriverNeed {
+    /// From this driver on, everything works.
     Version full;
-    /// With minor-version compatibility: machine code runs, but PTX and newer features do not.
+    /// From this driver on, machine code runs, but PTX and newer features do not. NVIDIA calls that
+    /// minor-version compatibility.
     Version floor;
 };
 
-/// Major and minor versions, oldest first.
+/// Every series of CUDA in data/drivers.tsv, oldest first.
 std::vector<Version> known_series();
 
-/// `cuda` is a series, or a major version for its oldest series. Nothing beyond the table.
+/// `cuda` is a series, or a major version for its oldest series. Nothing if the table lacks it.
 std::optional<DriverNeed> driver_need(const Version& cuda, OperatingSystem system);
 
 Fit driver_fit(const Version& driver, const Version& cuda, OperatingSystem system);

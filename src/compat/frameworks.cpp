@@ -168,8 +168,9 @@ Framework parse_requirement(std::string_view requirement) {
             "onnxruntime");
     }
     std::optional<Version> cuda;
-    const std::string head =
-        text.substr(0, sign); // cupy-cuda12x, jax[cuda12], tensorflow[and-cuda]
+    // The name may give the CUDA, as in cupy-cuda12x and jax[cuda12]. tensorflow[and-cuda] does
+    // not.
+    const std::string head = text.substr(0, sign);
     if (const std::size_t tag = head.rfind("cuda"); tag != std::string::npos) {
         cuda = Request::parse(head.substr(tag, head.find_first_of("]-_", tag) - tag)).version;
     } else if (contains(typed, "+cu") || contains(typed, ".post")) {
@@ -179,7 +180,8 @@ Framework parse_requirement(std::string_view requirement) {
         cuda.reset();
     }
     const auto rows = table_rows(frameworks_table, framework.name + "\t");
-    if (!version || version->numbers.size() == 1) { // The newest that has such a build.
+    if (!version || version->numbers.size() == 1) {
+        // Without a minor version, the newest release that has such a build is meant.
         const Version major = version.value_or(Version{});
         for (const Row& row : rows) {
             if (version_in(row["last"]).starts_with(major) &&

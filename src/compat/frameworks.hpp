@@ -17,7 +17,7 @@ struct FrameworkBuild {
     std::map<std::string, int> library_majors = {};
     std::optional<Version> oldest_gpu = {};
     std::optional<Version> newest_gpu = {};
-    /// Whether those two are verified.
+    /// Whether `oldest_gpu` and `newest_gpu` are verified. Only a verified one rules a GPU out.
     bool is_oldest_sure = false;
     bool is_newest_sure = false;
     /// Whether newer GPUs can compile its code for themselves.
@@ -43,13 +43,13 @@ struct Framework {
     std::string label() const;
 };
 
-/// The published builds of a version. `cuda`, if given, keeps those of that series or major
-/// version, and stands by itself where the table has none. A build whose oldest GPU is not listed
-/// keeps that of the last release before it with the same major version of CUDA.
+/// The published builds of a version. If `cuda` is given, only the builds for that series or major
+/// version count, and one is assumed where the table has none. A build whose oldest GPU is not
+/// listed keeps that of the last release before it with the same major version of CUDA.
 std::vector<FrameworkBuild> builds_of(std::string_view name, const Version& version,
                                       const std::optional<Version>& cuda);
 
-/// Each known build of those versions by itself, oldest first.
+/// One `Framework` for each known build of those versions, oldest first.
 std::vector<Framework> releases_of(std::string_view name, const VersionRange& versions);
 
 /// What PyPI gives to someone who names no other index.
@@ -64,10 +64,10 @@ struct PlainBuild {
     bool may_change = false;
 };
 
-/// For the newest known release among `versions`.
+/// The plain build of the newest known release among `versions`.
 std::optional<PlainBuild> plain_build(std::string_view package, const VersionRange& versions);
 
-/// "torch==1.10", "torch==2.5.1+cu124", "cupy-cuda12x". Throws for what it cannot read.
+/// Reads "torch==1.10", "torch==2.5.1+cu124", "cupy-cuda12x". Throws for what it cannot read.
 Framework parse_requirement(std::string_view requirement);
 
 } // namespace cudaenv

@@ -12,7 +12,7 @@
 namespace cudaenv {
 namespace {
 
-/// Without the brands, which the driver and the list do not use alike: "Tesla T4" is "T4" there.
+/// The words of a model's name without brands. The driver's "Tesla T4" is "T4" in NVIDIA's list.
 Strings model_words(std::string_view name) {
     std::string text = lower(name);
     std::ranges::replace_if(text, [](char each) { return each == '-' || each == '_'; }, ' ');
@@ -40,7 +40,7 @@ std::string Gpu::label() const {
 }
 
 std::optional<Version> capability_of_model(std::string_view name) {
-    // The driver adds to the name, as in "A100-SXM4-40GB", so the longest listed start counts.
+    // The driver adds to the name, as in "A100-SXM4-40GB", so the longest listed prefix wins.
     const Strings words = model_words(name);
     std::size_t longest = 1;
     std::set<Version> capabilities;

@@ -6,7 +6,8 @@
 namespace cudaenv {
 
 /// A library that goes with a toolkit but is versioned apart from it. This is one row of
-/// data/libraries.tsv, which says what the columns mean. Those that most code needs are members.
+/// data/libraries.tsv, which says what the columns mean. The columns that most code needs are
+/// members.
 struct LibraryKind : Row {
     std::string key = (*this)["key"];
     std::string name = (*this)["name"];

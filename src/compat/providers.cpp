@@ -30,6 +30,7 @@ const Listed& listed_under(std::string_view column) {
     return found->second;
 }
 
+/// The soname numbers that are not CUDA's own version, each with the toolkits that have it.
 std::vector<std::pair<Version, VersionRange>> irregular_sonames(const Provider& provider) {
     std::vector<std::pair<Version, VersionRange>> sonames;
     for (const std::string& entry : provider.words("sonames")) {
@@ -88,6 +89,7 @@ std::optional<LibraryName> LibraryName::parse(std::string_view file) {
     if (const std::size_t suffix = file.find(".so");
         suffix != std::string_view::npos && file.starts_with("lib")) {
         name.stem = file.substr(3, file.find('.') - 3);
+        // A wheel's private copy has a dash and eight hex digits added to its name.
         const std::size_t dash = name.stem.rfind('-');
         if (dash != std::string::npos && dash + 9 == name.stem.size() &&
             name.stem.find_first_not_of("0123456789abcdef", dash + 1) == std::string::npos) {
@@ -117,8 +119,8 @@ std::string soname_in(const Version& cuda, const std::string& stem) {
     Version number = library_build_for(cuda);
     if (const Provider* provider = provider_of("libraries", stem)) {
         for (const auto& [listed, toolkits] : irregular_sonames(*provider)) {
-            // Numbers such as 12.0 are those of Windows. A bare major version means its later
-            // releases.
+            // Numbers such as 12.0 are those of Windows. A bare major version of CUDA stands for a
+            // late release of it, so x.8 is tried.
             const bool is_for_windows = listed.at(0) >= 12 && listed.numbers.size() > 1;
             if (!is_for_windows &&
                 toolkits.contains(cuda.numbers.size() > 1 ? cuda : Version{{cuda.at(0), 8}})) {

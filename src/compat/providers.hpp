@@ -18,7 +18,7 @@ struct Provider : Row {
     bool is_component() const;
 };
 
-/// `column` is "libraries", "headers" or "programs". Null where nobody is known to have it.
+/// The provider that lists `thing` under "libraries", "headers" or "programs", or null.
 const Provider* provider_of(std::string_view column, std::string_view thing);
 const Provider* provider_of_symbol(std::string_view symbol);
 
@@ -30,7 +30,7 @@ struct LibraryName {
     const Provider* provider = nullptr;
     /// What follows -l.
     std::string stem;
-    /// The number at its end. It has none where the name has none.
+    /// The version at the end of the name. It is empty where there is none, as in libnccl.so.
     Version number;
     /// The toolkits that have a library of this name, where the name tells.
     std::optional<VersionRange> cuda;

@@ -9,6 +9,7 @@
 namespace cudaenv {
 namespace {
 
+/// Adds `obstacle` where the fit is `none`, and `limit` where it is `limited`.
 void add_by_fit(Assessment& assessment, Fit fit, const std::string& obstacle,
                 const std::string& limit) {
     Strings& list = fit == Fit::none ? assessment.obstacles : assessment.limits;
@@ -18,7 +19,7 @@ void add_by_fit(Assessment& assessment, Fit fit, const std::string& obstacle,
     }
 }
 
-/// By the build that goes best with the GPUs, among those for this series.
+/// Assesses the framework's build that suits the GPUs best, among those for this series.
 Assessment assess_framework(const Demands& demands, const Framework& framework,
                             const Version& series) {
     std::optional<Assessment> best;
@@ -51,7 +52,7 @@ std::optional<Version> best_of(const Demands& demands, const std::set<Version>& 
     std::size_t fewest = 0;
     for (const Version& series : candidates) {
         const Assessment assessment = assess(demands, series);
-        // Past the driver's ceiling, older is safer.
+        // Of equal candidates the newer wins, unless the driver supports it only in part.
         const bool is_past_ceiling =
             demands.driver && driver_fit(*demands.driver, series, demands.system) == Fit::limited;
         if (is_stated(demands, series) && assessment.obstacles.empty() &&
@@ -126,7 +127,7 @@ Strings reasons_for(const Demands& demands) {
     return reasons;
 }
 
-/// The first two demands that no series meets together.
+/// Says which two demands no series meets together.
 std::string conflict_in(const Demands& all) {
     const auto fails = [&](const std::optional<Version>& driver, const std::vector<Gpu>& gpus,
                            bool with_framework) {

@@ -11,15 +11,17 @@ struct Demands {
     OperatingSystem system = OperatingSystem::gnu_linux;
     std::optional<Version> driver;
     std::vector<Gpu> gpus;
-    /// The first decides. Another that disagrees is only a limit, since it may bring its own CUDA.
+    /// Only the first framework can rule a toolkit out. The others may bring their own CUDA.
     std::vector<Framework> frameworks;
-    /// What the project's files allow, if they say. Any one of these will do.
+    /// The versions that the project's files allow, if they say. Any one of these ranges will do.
     std::vector<VersionRange> stated = {};
 };
 
+/// How well one series of CUDA meets the demands.
 struct Assessment {
     /// Why it cannot run. Empty where it can.
     Strings obstacles;
+    /// The restrictions with which it runs.
     Strings limits;
 };
 

@@ -4,10 +4,10 @@
 
 namespace cudaenv {
 
-// Which of the sources in data/sources.tsv have what. Each answer has their names, in that order.
+// Which sources of data/sources.tsv offer a toolkit or a library. Names come in the table's order.
 
 Strings source_names();
-/// `cuda` is leading numbers, and has none for the newest.
+/// `cuda` may be partial, such as 12. An empty one means the newest.
 Strings sources_of_toolkit(const Version& cuda);
 Strings sources_of_library(const LibraryKind& kind, const Version& version);
 
@@ -15,8 +15,8 @@ Strings sources_of_library(const LibraryKind& kind, const Version& version);
 /// CUDA 13, a Jetson cannot run the builds for Arm servers, and has its own.
 std::string manifest_platform(std::string_view cuda_target, bool is_jetson, const Version& cuda);
 
-/// What a printed command needs, to get a thing that those sources have: " --from NAME", or nothing
-/// where the user's `source` is among them. That is empty for the default.
+/// " --from NAME" for a printed install command, with the first source of `having`. It is empty if
+/// the user's `source` setting is one of them. An empty setting means the default source.
 std::string from_flag(const std::string& source, const Strings& having);
 
 } // namespace cudaenv

@@ -16,7 +16,7 @@ void read_pci_bus(HardwareFacts& hardware, const Machine& machine) {
         }
         const std::string driver =
             link_target(bus / address / "driver").value_or("").filename().string();
-        // A card that is passed to a virtual machine is not this machine's to drive.
+        // Class 0x03 is a GPU. One on vfio-pci belongs to a virtual machine.
         if (small_file(bus / address / "class").starts_with("0x03") && driver != "vfio-pci") {
             hardware.has_card = true;
             if (const auto capability =
@@ -46,7 +46,7 @@ Strings lines_of_file(const fs::path& file) {
 }
 
 bool are_processes_hidden(const Machine& machine) {
-    // Root and one group are exempt from hidepid, and they can read the first process.
+    // Root and one group are exempt from hidepid. Being able to read process 1 shows that.
     return small_file(machine.root / "proc/1/comm").empty() &&
            std::ranges::any_of(
                lines_of_file(machine.root / "proc/mounts"), [](const std::string& mount) {
@@ -73,7 +73,8 @@ std::optional<UvmFacts> probe_uvm(const Machine& machine) {
                     .is_root = machine.user == 0};
 }
 
-/// Tells a libcuda that stands in for the driver's from an upgrade that awaits a reboot.
+/// Finds out why libcuda's version is not the kernel module's: either another libcuda stands in for
+/// the driver's, or an upgrade awaits a reboot.
 void examine_libcuda(HardwareFacts& hardware, const Machine& machine, const Variables& variables) {
     const auto& libcuda = hardware.libcuda;
     if (!libcuda || !libcuda->version || !hardware.driver || libcuda->version == hardware.driver) {
@@ -115,7 +116,8 @@ void probe_driver(HardwareFacts& hardware, const Machine& machine, const Variabl
     examine_libcuda(hardware, machine, variables);
     hardware.uvm = probe_uvm(machine);
     hardware.has_nvswitch = !names_in(machine.root / "proc/driver/nvidia-nvswitch/devices").empty();
-    for (const std::string& adapter : names_in(machine.root / "sys/class/infiniband")) { // NVLink 5
+    // From NVLink 5 on, the switches are managed through InfiniBand adapters marked SW_MNG.
+    for (const std::string& adapter : names_in(machine.root / "sys/class/infiniband")) {
         hardware.has_nvswitch =
             hardware.has_nvswitch ||
             contains(small_file(machine.root / "sys/class/infiniband" / adapter / "device/vpd"),

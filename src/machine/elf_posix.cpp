@@ -129,7 +129,7 @@ void ElfFile::for_each_listed_symbol(
     const std::function<void(std::string_view name, bool is_defined)>& visit) const {
     const auto symbols = offset_of(DT_SYMTAB);
     const auto hashes = offset_of(DT_GNU_HASH) ? offset_of(DT_GNU_HASH) : offset_of(DT_HASH);
-    // In the older kind of table, the second number counts all symbols.
+    // In a DT_HASH table, the field in the place of `first_symbol` counts all symbols.
     const auto header =
         hashes ? read_records<HashHeader>(file_, *hashes, 1) : std::vector<HashHeader>{};
     if (!symbols || header.empty()) {
@@ -181,7 +181,7 @@ std::optional<std::vector<std::uint32_t>> ElfFile::defined_hashes() const {
     if (last_chain < header[0].first_symbol) {
         return std::vector<std::uint32_t>{};
     }
-    // Nothing gives their number. The last chain ends at the first hash that is odd.
+    // The file does not say how many hashes it has. The last chain ends at its first odd hash.
     const std::size_t before = last_chain - header[0].first_symbol;
     auto hashes = read_records<std::uint32_t>(file_, start + (4 * buckets.size()), before + 1024,
                                               most_symbols);

@@ -8,11 +8,11 @@
 
 namespace cudaenv {
 
-/// The dynamic section of a 64-bit program or shared library. A damaged file gives less, and no
-/// error.
+/// The dynamic section of a 64-bit program or shared library. A damaged file gives partial answers,
+/// and never throws.
 class ElfFile {
 public:
-    /// Nothing for any other file.
+    /// Nothing if the file is not a 64-bit ELF file.
     static std::optional<ElfFile> read(const fs::path& file);
 
     std::optional<std::string> soname() const;
@@ -25,7 +25,7 @@ public:
 
     /// Every name in its table of strings.
     Strings names() const;
-    /// Those of the symbols that it cannot load without for which `is_wanted` holds.
+    /// The symbols that it needs from other files, if `is_wanted` holds. Weak ones are left out.
     Strings undefined_symbols(const std::function<bool(std::string_view)>& is_wanted) const;
     /// The `symbol_hash` of each symbol that it defines. The names would take twenty times the
     /// memory. Nothing where its table is damaged.
@@ -42,8 +42,8 @@ private:
     /// Where the table that a tag points to lies in the file.
     std::optional<std::uint64_t> offset_of(std::int64_t tag) const;
     std::string string_table() const;
-    /// Visits the symbols that a GNU hash table leaves out, which without one are all. Weak needs
-    /// are skipped.
+    /// Visits the symbols that the GNU hash table leaves out, or all of them in a file that has no
+    /// such table. Weak undefined symbols are skipped.
     void for_each_listed_symbol(
         const std::function<void(std::string_view name, bool is_defined)>& visit) const;
     Strings strings_of(std::int64_t tag) const;
@@ -54,7 +54,7 @@ private:
     std::multimap<std::int64_t, std::uint64_t> entries_;
 };
 
-/// The GNU hash without its last bit, which files do not store.
+/// A symbol's GNU hash, without the lowest bit, which files use to mark the end of a chain.
 std::uint32_t symbol_hash(std::string_view name);
 
 /// Gives nothing for a file that is not a 64-bit shared library with a soname.

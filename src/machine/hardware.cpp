@@ -21,7 +21,7 @@ Gpu gpu_from_proc(const fs::path& information) {
 
 void ask_smi(HardwareFacts& hardware, const fs::path& smi, const Variables& variables) {
     Completion answer;
-    // Drivers before 510 do not know the last field.
+    // Drivers before 510 do not know compute_cap, so the second try leaves it out.
     for (const std::string_view more : {",compute_cap", ""}) {
         const Strings command{smi.string(),
                               fmt::format("--query-gpu=name,uuid,driver_version{}", more),
@@ -112,7 +112,7 @@ Demands demands_of(const SystemFacts& system, const HardwareFacts& hardware) {
         std::ranges::none_of(hardware.gpus, lacks_forward_compatibility)) {
         demands.driver = std::max(demands.driver, libcuda->version);
     }
-    if (system.is_jetson) { // Its drivers have a separate series of numbers.
+    if (system.is_jetson) { // Jetson drivers are numbered in another way.
         demands.driver.reset();
     }
     return demands;

@@ -34,6 +34,7 @@ struct HardwareFacts {
     /// The version of the loaded kernel module, or under WSL of the Windows driver.
     std::optional<Version> driver;
     std::vector<Gpu> gpus;
+    /// Whether the PCI bus has an NVIDIA GPU, with or without a driver.
     bool has_card = false;
     /// The compute capabilities of the cards on the PCI bus, which are known without a driver.
     std::vector<Version> card_capabilities;
@@ -49,16 +50,18 @@ struct HardwareFacts {
     std::string smi_failure;
     std::optional<LoadedLibrary> libcuda;
     std::optional<LoadedLibrary> libnvml;
+    /// Whether the loader finds libcuda.so too, and not only libcuda.so.1.
     bool has_unversioned_libcuda = false;
-    /// Whether `libcuda` is another version than the rest of a sound driver, wherever it lies.
+    /// Whether `libcuda` stands in for the driver's, as that of a forward-compatibility package
+    /// does. It is false where the versions differ only because an upgrade awaits a reboot.
     bool is_libcuda_foreign = false;
-    /// The module's own libcuda, where it lies beside the one that loads in its place.
+    /// The libcuda of the kernel module's version, if it lies beside another that loads instead.
     std::optional<fs::path> displaced_libcuda;
     /// The file in /etc/ld.so.conf.d that names the directory of a foreign libcuda.
     std::optional<fs::path> libcuda_listing;
 };
 
-/// The first word of digits and dots on the first line. Drivers put it in different columns.
+/// The first version on the first line of `text`. Drivers differ in where they print theirs.
 std::optional<Version> first_version_in(std::string_view text);
 
 /// Reads only /proc and /sys, which cannot hang as nvidia-smi can.
@@ -70,7 +73,7 @@ void probe_smi(HardwareFacts& hardware, const Variables& variables, const Paths&
 /// What a toolkit must suit to run on this hardware.
 Demands demands_of(const SystemFacts& system, const HardwareFacts& hardware);
 
-/// The same from `probe_kernel` alone, for commands that must be instant.
+/// `demands_of` from `probe_kernel` alone, for commands that must not wait for nvidia-smi.
 Demands kernel_demands(const Machine& machine);
 
 } // namespace cudaenv

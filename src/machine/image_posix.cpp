@@ -7,7 +7,7 @@ namespace cudaenv {
 ProcessImage::ProcessImage(const Loader& loader, const fs::path& program,
                            const Variables& variables)
     : loader_(&loader), symbols_(std::make_shared<decltype(symbols_)::element_type>()) {
-    // Only a program's $ORIGIN is taken after its links are resolved.
+    // The loader resolves links for the $ORIGIN of a program, but not for that of a library.
     program_ = add(real_path(program).value_or(program), "", Object{});
     for (const std::string& entry : words_in(value_of(variables, "LD_PRELOAD"), ": ")) {
         if (contains(entry, "/")) {
@@ -99,7 +99,7 @@ Strings ProcessImage::unresolved(const ElfFile& elf,
         if (is_new && hashes) {
             std::ranges::sort(*hashes);
         }
-        // A file whose symbols cannot be told may have any of them.
+        // A file whose symbol table is damaged may define any of them.
         std::erase_if(names, [&](const std::string& each) {
             return !hashes || std::ranges::binary_search(*hashes, symbol_hash(each));
         });

@@ -7,7 +7,7 @@
 namespace cudaenv {
 
 /// The shared libraries that a process would have, worked out from their files. Nothing is run.
-/// A copy goes on by itself, which is how each of several packages is tried after one framework.
+/// Copies are independent, so each package can be tried on a copy that has a framework loaded.
 class ProcessImage {
 public:
     struct Object {
@@ -17,6 +17,7 @@ public:
         /// Its own DT_RPATH, and then those of the objects that led to it.
         Paths old_run_path;
     };
+    /// Something that an object needs, and that was not found.
     struct Lack {
         /// A soname or a symbol.
         std::string name;
@@ -33,10 +34,11 @@ public:
     /// Loads a library by its name, as dlopen does when the file `caller` calls it.
     void open(const std::string& name, const fs::path& caller);
 
-    /// By the names that they answer to. The first to be loaded under a name keeps it.
+    /// The loaded objects, by file name and by soname. The first to be loaded under a name keeps
+    /// it.
     const std::map<std::string, std::shared_ptr<const Object>>& objects() const { return objects_; }
     const std::vector<Lack>& missing() const { return missing_; }
-    /// Those of a file's symbols for which `is_wanted` holds, and that no object defines.
+    /// The symbols that a file needs and that no loaded object defines, if `is_wanted` holds.
     Strings unresolved(const ElfFile& elf,
                        const std::function<bool(std::string_view)>& is_wanted) const;
 

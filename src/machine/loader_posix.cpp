@@ -8,8 +8,9 @@
 namespace cudaenv {
 namespace {
 
-/// After the magic comes the count, and from byte 48 entries of 24 bytes: flags, then the offsets
-/// of the name and the path. Before glibc 2.32 a cache in an older format stands in front.
+/// Reads /etc/ld.so.cache. After its magic text comes the count, and from byte 48 entries of 24
+/// bytes: flags, then the offsets of the name and the path. Before glibc 2.32 a cache in an older
+/// format stands in front.
 std::map<std::string, fs::path> read_cache(const Machine& machine) {
     const std::string file = read_head(machine.root / "etc/ld.so.cache", 16 << 20).value_or("");
     const std::string_view cache =
