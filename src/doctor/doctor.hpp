@@ -5,8 +5,8 @@
 
 namespace cudaenv {
 
-/// `python` names an environment to examine in place of the project's. A probe that fails is noted,
-/// and the rest go on.
+/// Runs every probe. `python` names an environment to examine in place of the project's. A probe
+/// that fails is noted, and the rest go on.
 Facts gather_facts(Session& session, const std::optional<std::string>& python);
 
 /// One finding for each check, worst first.

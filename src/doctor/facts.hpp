@@ -22,8 +22,9 @@ struct ToolkitFacts {
     fs::path home;
     std::string selected_by;
     bool is_applied_by_cudaenv = false;
-    /// What nvcc says of itself.
+    /// The release that `nvcc --version` reports.
     std::optional<Version> nvcc_release;
+    /// The compute capabilities that nvcc lists. An old nvcc lists none.
     std::vector<Version> targets = {};
     std::optional<Version> cudart;
     /// The soname of its runtime, if the loader should find that and does not.
@@ -31,7 +32,7 @@ struct ToolkitFacts {
     /// Libraries whose names are not their sonames, as "name is really soname".
     Strings renamed_libraries;
     bool has_libdevice = false;
-    /// The components whose headers those of the installed torch include, and that it lacks.
+    /// The components that the toolkit lacks, and whose headers the installed torch includes.
     Components lacking_for_torch;
     std::string how_to_add_for_torch;
     /// Whether its math functions clash with those of the system's glibc.
@@ -66,10 +67,9 @@ struct EnvironmentFacts {
     std::optional<fs::path> nvcc;
     /// A newer nvcc, further back on PATH than the distribution's.
     std::optional<fs::path> hidden_nvcc;
-    /// The nvcc behind the one on PATH, where that is a link beside which nvcc finds none of its
-    /// files.
+    /// The real nvcc, if the one on PATH is a link through which nvcc cannot find its files.
     std::optional<fs::path> linked_nvcc;
-    /// The first ptxas on PATH and its CUDA, where it belongs to no toolkit in effect.
+    /// The first ptxas on PATH and its CUDA version, unless it lies beside the first nvcc.
     std::optional<std::pair<fs::path, Version>> stray_ptxas;
     /// The entries of LD_LIBRARY_PATH with a conda environment's copies of the system's libraries.
     Strings conda_library_directories;
@@ -85,13 +85,17 @@ struct EnvironmentFacts {
     std::string unapplied_choice;
     /// What the pin asks for besides the toolkit, and does not get.
     std::vector<Problem> unmet;
-    /// What builds, and CuPy or Numba, would take from another CUDA than the selected one.
+    /// What a build would take from a CUDA other than the selected one.
     std::vector<Problem> borrowed;
+    /// What CuPy or Numba would load from a CUDA other than the selected one.
     std::vector<Problem> python_leaks;
+    /// Set if programs built here would look for libraries under the user's home.
     std::optional<Problem> private_run_path;
+    /// Set if the toolkit is kept off LD_LIBRARY_PATH, so that it shadows no wheel.
     std::optional<Problem> off_library_path;
     /// Whether a pin or setting asks for no toolkit.
     bool wants_no_toolkit = false;
+    /// What is wrong with /usr/local/cuda, if anything.
     std::optional<Problem> link_fault;
     bool is_link_dangling = false;
     std::vector<Problem> stale_caches;
@@ -105,7 +109,7 @@ struct CudnnFacts {
     std::optional<LoadedLibrary> loaded;
     std::optional<int> built_for_cuda;
     Strings missing_files;
-    /// Parts that are, or would load as, another version.
+    /// Its sub-libraries that are, or would load as, another version than the main one.
     Strings foreign_parts;
 };
 
@@ -155,7 +159,10 @@ inline const ToolkitFacts* compiling_toolkit(const Facts& facts) {
 /// Whether this is a container or a pod, whose driver is that of its host.
 bool is_in_container(const Facts& facts);
 
+/// What a toolkit must suit: this hardware, and the installed frameworks that use a GPU.
 Demands demands_of(const Facts& facts);
+
+/// The CUDA for this project on this machine.
 Decision decide(const Facts& facts);
 
 } // namespace cudaenv

@@ -4,7 +4,7 @@
 
 namespace cudaenv {
 
-/// Ends a line after each command of a fix, so that pasting it takes no remark along.
+/// Splits a fix into lines that end after each command, so that a pasted line has no remark in it.
 Strings lines_of_fix(std::string_view fix);
 
 } // namespace cudaenv

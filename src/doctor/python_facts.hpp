@@ -5,19 +5,20 @@
 
 namespace cudaenv {
 
-/// What a framework will get when it is imported and used.
+/// The CUDA files that a framework will load when it is imported and used.
 struct FrameworkLoading {
     struct File {
         /// A soname, "ptxas" or "libdevice".
         std::string name;
         fs::path path;
-        /// It is empty where nothing tells.
+        /// It is empty where it is unknown.
         std::string version;
     };
-    /// A symbol that one library needs, and that the copy of another which loads does not have.
+    /// A symbol that one library needs, and that is missing from the library that should define it.
     struct Unresolved {
         std::string symbol;
         fs::path needed_by;
+        /// The loaded copy of the library that should define it.
         File lacking;
         /// The entries of LD_LIBRARY_PATH that lead to that copy.
         Strings entries = {};
@@ -27,14 +28,14 @@ struct FrameworkLoading {
     std::vector<File> files = {};
     /// The sonames that it opens and that cannot be found.
     Strings missing = {};
-    /// Those of them that a wheel has, where this framework does not look.
+    /// Those of `missing` that a wheel has, in a directory that this framework does not search.
     Strings only_in_wheels = {};
-    /// The wheels' directories, where they hold the toolkit's libraries too and so can serve it
-    /// alone.
+    /// The wheels' library directories, if they hold all that is missing and cuBLAS too. The
+    /// framework then needs no toolkit.
     Paths sufficient_wheel_directories = {};
     bool looks_in_wheels = true;
-    /// The command that gives the toolkit in effect those that are its components, where it lacks
-    /// them.
+    /// The command that adds the missing libraries to the toolkit in effect, if they are components
+    /// that it lacks.
     std::string how_to_add = {};
     std::optional<Unresolved> unresolved = {};
     bool lacks_libdevice = false;
@@ -55,7 +56,7 @@ struct PackageFault {
     std::string lacked_by_torch = {};
     /// The torch that its record demands, where it demands one release.
     std::string demanded_torch = {};
-    /// As in PackageRecord.
+    /// What pip is given to build it again, where it is not from an index.
     std::string origin = {};
     /// Whether some of its compiled files do load.
     bool is_partial = false;

@@ -12,13 +12,13 @@ namespace {
 
 using Box = HealthyWorkstation;
 
-/// A change to a healthy machine that comes close to a fault, and then one that makes it.
+/// Two changes to a healthy machine: one that comes close to a fault, and one that causes it.
 struct Case {
     std::string id;
     std::string status;
     void (*near_miss)(Box&);
     void (*fault)(Box&);
-    /// In the message or the fix.
+    /// Text that the finding's message or fix must have.
     std::string says;
 };
 
@@ -319,7 +319,7 @@ struct FixMirror : Mirrored {
     }
 };
 
-/// The commands of a fix's first way, if they are all cudaenv's or the shell's own.
+/// The commands of a fix's first alternative, if they are all cudaenv's or the shell's own.
 std::optional<std::string> runnable_part(const std::string& fix) {
     static const std::regex commands(
         R"((?:^|own: |to the pin, and |run: )((?:cudaenv (?:install|use|link)|eval|export|unset) (?:'[^']*'|[^,;']|,[^ ])*))");

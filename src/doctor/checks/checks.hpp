@@ -18,16 +18,16 @@ struct Verdict {
 /// A check looks at the facts, and reads nothing else.
 struct Check {
     const char* id;
-    /// What it means when this passes.
+    /// The message when the check passes.
     const char* all_clear;
     Verdict (*run)(const Facts&);
-    /// Absent for one that holds on both.
+    /// The only system on which it runs. It is `any_system` for both Linux and Windows.
     std::optional<OperatingSystem> system = OperatingSystem::gnu_linux;
 };
 
 constexpr std::nullopt_t any_system = std::nullopt;
 
-// One for each file here.
+// Each file of this folder defines one of these.
 std::vector<Check> environment_checks();
 std::vector<Check> toolkit_checks();
 std::vector<Check> compiler_checks();

@@ -74,7 +74,8 @@ Verdict nouveau(const Facts& facts) {
                              "sudo mkinitcpio -P"))};
 }
 
-/// The ways out for a toolkit or a framework that needs driver `needed`, without the closed ones.
+/// The fix for a framework that needs driver `needed`, or for the toolkit if `framework` is empty.
+/// It offers an older CUDA and a newer driver, and leaves out whichever cannot work here.
 std::string older_cuda_or_newer_driver(const Facts& facts, const std::string& framework,
                                        const Version& needed) {
     const bool is_toolkit = framework.empty();
@@ -94,7 +95,7 @@ std::string older_cuda_or_newer_driver(const Facts& facts, const std::string& fr
     return older.empty() ? newer : fmt::format("{}; or update the driver: {}", older, newer);
 }
 
-/// The toolkit, then the frameworks, for the first that has this fit with the driver.
+/// Reports the toolkit, or else the first framework, whose fit with the driver is `wanted`.
 Verdict fit_with_driver(const Facts& facts, Fit wanted) {
     const Demands demands = demands_of(facts);
     if (!demands.driver) {
@@ -130,7 +131,7 @@ Verdict fit_with_driver(const Facts& facts, Fit wanted) {
                                     need->floor.text(), demands.driver->text()),
                         fix};
             }
-            // A framework ships machine code, so for it this is seldom felt.
+            // A framework ships machine code, so it seldom needs its PTX.
             return {is_toolkit ? Status::warn : Status::info,
                     fmt::format("with driver {}, below {}, the machine code of {} runs but its PTX "
                                 "gives error 222",
@@ -217,7 +218,7 @@ Verdict compat(const Facts& facts) {
 
 Verdict uvm(const Facts& facts) {
     const auto& found = facts.hardware.uvm;
-    // WSL and Jetson have other kernel drivers. Without libcuda, driver.missing speaks.
+    // WSL and Jetson have other kernel drivers. driver.missing reports a lack of libcuda.
     if (!found || !facts.hardware.libcuda || facts.system.is_wsl || facts.system.is_jetson) {
         return {};
     }
@@ -266,7 +267,8 @@ Verdict fabric_manager(const Facts& facts) {
     }
     const FabricManagerPackages packages = fabric_manager_for(*hardware.driver);
     const Version installed = hardware.fabric_manager.value_or(*hardware.driver);
-    // From the branch where it got its own numbers, only one that has a driver's is out of date.
+    // Newer Fabric Managers have versions of their own. Where the driver needs such a one, only a
+    // version above 100, which is a driver's number, shows that it is out of date.
     const bool differs =
         installed != hardware.driver && (packages.has_driver_version || installed > Version{{100}});
     const std::string versions = fmt::format("Fabric Manager is {} and the driver is {}",

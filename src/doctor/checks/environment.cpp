@@ -72,7 +72,7 @@ Verdict nvcc_missing(const Facts& facts) {
         with_compiler == facts.installed.end()) {
         return {};
     }
-    // One in some other conda environment is not meant to be here.
+    // An nvcc in some other conda environment is not meant to be on this PATH.
     const bool is_meant = std::ranges::any_of(
         facts.installed, [](const Toolkit& each) { return each.nvcc && each.origin != "conda"; });
     return {is_meant ? Status::warn : Status::info,
@@ -180,7 +180,7 @@ Verdict library_path_entries(const Facts& facts) {
         const bool is_unexpanded =
             (contains(entry, "$") && !contains(entry, "ORIGIN") && !contains(entry, "$LIB")) ||
             entry.starts_with('~');
-        // NVIDIA's own images list directories that are not there, so only CUDA's are missed.
+        // NVIDIA's own images list directories that are not there, so only CUDA's are reported.
         if (!is_one_of(entry, faulty) &&
             (entry.empty() || is_unexpanded || contains(entry, "/cuda-") ||
              contains(entry, "/cuda/lib"))) {
@@ -231,7 +231,7 @@ Verdict visible_devices(const Facts& facts) {
     if (!value || gpus.empty()) {
         return {};
     }
-    // The list ends at its first entry that is no GPU.
+    // CUDA ignores the list from its first invalid entry on, so the first entry decides.
     const std::string first(trim(value->substr(0, value->find(','))));
     const auto index = parse_number(first);
     const bool may_be_uuid =
@@ -259,7 +259,7 @@ Verdict startup_files(const Facts& facts) {
     if (lines.empty()) {
         return {};
     }
-    // NVIDIA's guide has people write these, and without cudaenv they are how it works.
+    // NVIDIA's guide tells people to write such lines, so they are a fault only beside the hook.
     return {facts.environment.uses_hook ? Status::warn : Status::info,
             "CUDA is set by hand in " + join(lines, "; "),
             fmt::format("delete {}, and choose with: cudaenv default {}", join(places, ", "),

@@ -37,7 +37,7 @@ Version series_for(const Facts& facts, const FrameworkBuild& build) {
                : Version{{build.cuda.at(0), std::max(build.cuda.at(1), build.accepted.from.at(1))}};
 }
 
-/// The framework that lacks cuDNN, or the one that lacks any other library.
+/// Reports the worst case of a framework that lacks cuDNN, or without `of_cudnn` any other library.
 Verdict lacking_libraries(const Facts& facts, bool of_cudnn) {
     Verdict worst;
     for (const FrameworkLoading& loading : facts.python.loading) {
@@ -69,7 +69,7 @@ Verdict lacking_libraries(const Facts& facts, bool of_cudnn) {
                             ? "which only a wheel has, and by itself it does not look in wheels"
                             : "and the loader finds none of its version"),
             framework.name == "torch" ? framework_command(facts, "torch")
-            // Beside such wheels a pin would keep its toolkit off the loader's path.
+            // A pin would not help: with these wheels it keeps its toolkit off LD_LIBRARY_PATH.
             : !loading.sufficient_wheel_directories.empty()
                 ? prepend_command(facts, "LD_LIBRARY_PATH", loading.sufficient_wheel_directories)
             : kind != nullptr
@@ -142,7 +142,8 @@ Verdict cudnn_conflict(const Facts& facts) {
     return {};
 }
 
-/// It takes two minor versions that are both on its list. Unknown for releases past 0.19.5.
+/// Whether DeepSpeed builds when torch and the toolkit have these two versions of CUDA. It accepts
+/// two minor versions that are both on its list. The lists after 0.19.5 are not known.
 std::optional<bool> deepspeed_accepts(const Version& deepspeed, const Version& one,
                                       const Version& other) {
     const Version& newer = std::max(one, other);
@@ -162,7 +163,7 @@ std::optional<bool> deepspeed_accepts(const Version& deepspeed, const Version& o
 }
 
 Verdict cuda_mismatch(const Facts& facts) {
-    // Their builds look at CUDA_HOME before PATH.
+    // Builds of extensions look at CUDA_HOME before PATH.
     const auto& named = facts.environment.cuda_home_toolkit;
     const Toolkit* toolkit = named ? &*named : facts.toolkit ? &facts.toolkit->toolkit : nullptr;
     if (toolkit == nullptr || !toolkit->nvcc) {
@@ -204,7 +205,8 @@ Verdict cuda_mismatch(const Facts& facts) {
     return {};
 }
 
-/// CuPy takes the newest CUDA that the loader has, whichever it is built for.
+/// Reports missing libraries, and a CuPy that would load another CUDA's. CuPy takes the newest CUDA
+/// that the loader has, whichever it is built for.
 Verdict libraries(const Facts& facts) {
     const Verdict lacking = lacking_libraries(facts, false);
     for (const FrameworkLoading& loading : facts.python.loading) {

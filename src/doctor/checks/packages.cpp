@@ -54,7 +54,8 @@ Verdict other_cuda(const Facts& facts, const PackageFault& fault) {
     const auto cuda = fault.built_for ? fault.built_for : first.cuda;
     const VersionRange toolkits = first.cuda.value_or(VersionRange{});
     std::string libraries = toolkit_commands(facts, toolkits);
-    for (const std::string& name : fault.missing) { // A library's commands get its toolkit too.
+    // The commands that get a library get its toolkit too, so they replace those for the toolkit.
+    for (const std::string& name : fault.missing) {
         const LibraryName library = LibraryName::parse(name).value_or(LibraryName{});
         if (const LibraryKind* kind = library_kind_of(library.provider)) {
             Version series = series_here(facts);
@@ -80,7 +81,7 @@ Verdict other_torch(const Facts& facts, const PackageFault& fault) {
     if (fault.lacked_by_torch.empty()) {
         return {};
     }
-    if (torch == nullptr) { // It may have its parts for torch only as an option.
+    if (torch == nullptr) { // A package's support for torch may be optional.
         return fault.is_partial
                    ? Verdict{}
                    : Verdict{Status::warn,

@@ -3,7 +3,8 @@
 namespace cudaenv {
 namespace {
 
-/// An installed framework has checks of its own, which know what it tolerates.
+/// Reports a project file that asks for another CUDA. A clue without a line comes from an installed
+/// framework, and is left to the framework checks, which know what it tolerates.
 Verdict project_cuda(const Facts& facts) {
     if ((!facts.toolkit && !facts.selected) || facts.environment.wants_no_toolkit) {
         return {};

@@ -49,7 +49,7 @@ Explanation explanation_of(const Inquiry& inquiry) {
     return explanation;
 }
 
-/// Installing the driver again would not help where it works.
+/// Replaces the advice to install a driver where this machine's driver works.
 void allow_for_working_driver(Explanation& explanation, const Inquiry& inquiry) {
     const HardwareFacts& hardware = inquiry.facts.hardware;
     const std::string& thing = inquiry.sign.thing;
@@ -66,7 +66,7 @@ void allow_for_working_driver(Explanation& explanation, const Inquiry& inquiry) 
     }
 }
 
-/// A check that fails here knows more than the log does.
+/// Takes the fix from a check that fails on this machine, since that knows more than the log does.
 Finding finding_for(const Explanation& explanation, const std::vector<Finding>& diagnosis) {
     Finding finding{explanation.checks.front(), Status::error, explanation.cause,
                     explanation.remedy};

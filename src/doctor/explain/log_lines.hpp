@@ -10,8 +10,7 @@ namespace cudaenv {
 /// colours are dropped, and the quotes and colons of other locales become ASCII.
 class LogLines {
 public:
-    /// An endless line is handed over in pieces that overlap. No bytes stand for the end of the
-    /// stream.
+    /// A very long line is handed over in pieces that overlap. Empty `bytes` end the stream.
     void feed(std::string_view bytes, const std::function<void(const std::string&)>& on_line);
 
 private:

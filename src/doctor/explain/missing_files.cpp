@@ -9,10 +9,10 @@
 namespace cudaenv {
 namespace {
 
-/// A directory of shared libraries, and whose it is.
+/// A directory of shared libraries.
 struct LibraryDirectory {
     fs::path directory;
-    /// The toolkit's version, or none for a library that stands apart and for a wheel.
+    /// The version of its toolkit. It is absent unless that is a toolkit with a compiler.
     std::optional<Version> cuda = {};
 };
 
@@ -101,6 +101,7 @@ std::string how_to_get_missing(const Inquiry& inquiry, const LibraryName& name) 
         found != nullptr && cuda.contains(found->toolkit.version)) {
         return components_command(facts, inquiry.session.machine(), {name.provider->name});
     }
+    // Where no such toolkit can be had or run, these already advise another build of the program.
     const std::string commands = toolkit_commands(facts, cuda);
     return commands +
            (name.cuda && facts.toolkit && !contains(commands, "of that program")

@@ -11,7 +11,7 @@ struct Explanation {
     Strings checks;
     std::string cause;
     std::string remedy;
-    /// What this machine has of the thing, where it was looked for.
+    /// What was found on this machine, if the thing was looked for. It follows "On this machine, ".
     std::string here = {};
     /// A check counts only if its message has this in it.
     std::string subject = {};
@@ -38,9 +38,11 @@ Explanation explain_name(const Inquiry& inquiry);
 Explanation explain_architecture(const Inquiry& inquiry);
 Explanation explain_ptx(const Inquiry& inquiry);
 
+// numbers.cpp
 /// Makes a phrase's explanation exact, by the versions in its message.
 void read_numbers(Explanation& explanation, const Inquiry& inquiry);
 
+// remedies.cpp
 /// Replaces each {NAME} in a remedy with this machine's command.
 std::string with_commands(std::string remedy, const Inquiry& inquiry);
 
@@ -48,7 +50,7 @@ std::string with_commands(std::string remedy, const Inquiry& inquiry);
 /// there is none.
 std::string package_in(std::string_view text);
 
-/// "its toolkit is CUDA 12.4", or that there is none.
+/// "the toolkit is CUDA 12.4", or that there is none.
 std::string toolkit_here(const Facts& facts);
 
 } // namespace cudaenv

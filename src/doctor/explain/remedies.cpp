@@ -67,7 +67,8 @@ std::optional<std::string> command_named(const std::string& name, const Inquiry&
     }
     if (name == "companion") {
         const std::string package = package_in(inquiry.sign.text);
-        // A module's name need not be its package's, and on an index it may be a stranger's.
+        // A module's name need not be its package's, and on PyPI that name may belong to a
+        // stranger. So only known packages are named in a command.
         const bool is_tied_to_torch =
             is_one_of(package, std::array{"torchvision", "torchaudio", "xformers", "vllm"});
         return is_tied_to_torch || package == "flash-attn"

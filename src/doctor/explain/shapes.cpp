@@ -51,8 +51,8 @@ std::vector<Word> words_of(std::string_view line) {
     return words;
 }
 
-/// The shapes rest on the names in a line and on its punctuation. Words that say "not found" are
-/// needed only where a program puts the name inside a sentence of its own.
+/// Finds the shape of a line from its names and punctuation, which no translation changes. Words
+/// that say "not found" are needed only where a program puts the name inside a sentence of its own.
 class LineShape {
 public:
     LineShape(std::string_view line, std::string_view lowered)
@@ -87,7 +87,8 @@ private:
         return contains_any(lowered_, words);
     }
 
-    /// The first shared library or extension on the line.
+    /// The shared library or extension that the line is about: the one before a reason, or else the
+    /// first.
     std::string object() const {
         const auto found = std::ranges::find_if(words_, [](const Word& each) {
             return contains(each.name(), ".so") || each.text.ends_with(".pyd");
@@ -120,7 +121,7 @@ private:
                                         word.text.size() + (word.after.starts_with("::") ? 2 : 0));
             // Only a function of C++ is shown with its parameters, and CUDA's own are C.
             const bool is_cxx_function = word.after.starts_with('(') && word.text.starts_with("cu");
-            // cuDNN and cuBLAS are spelt like functions of the driver.
+            // The words cuDNN and cuBLAS look like functions of the driver, such as cuInit.
             const bool is_product = word.text.starts_with("cu") && !word.text.starts_with("cuda") &&
                                     provider_of("libraries", lower(word.text)) != nullptr;
             if (is_missed && !is_cxx_function && !is_product &&
@@ -172,7 +173,7 @@ private:
         return std::nullopt;
     }
 
-    /// A list, as `export CUDA_HOME=$CUDA_HOME:/usr/local/cuda` makes it.
+    /// A CUDA_HOME that is a list, as after `export CUDA_HOME=$CUDA_HOME:/usr/local/cuda`.
     std::optional<Sign> toolkit_path() const {
         if (!contains(line_, ":/")) {
             return std::nullopt;
@@ -279,7 +280,7 @@ private:
     std::optional<Sign> program() const {
         for (const Word& word : words_) {
             const std::string_view name = word.name().substr(0, word.name().find(".exe"));
-            // A whole command line, in which something else was not found, is much longer.
+            // The line must be about the program, and not be its command line or its own message.
             const bool is_subject =
                 (word.after.size() < 160 && !word.after.starts_with(" -") &&
                  !word.after.starts_with("  ") && !word.after.starts_with(" fatal") &&
@@ -317,7 +318,7 @@ private:
                 word.after.starts_with('"') || word.after.starts_with('\'') ||
                 (word.after.starts_with('(') && contains(lowered_, "arguments to"));
             const Provider* provider = is_quoted ? provider_of_symbol(word.text) : nullptr;
-            // A function's name may also be a slip of the project's own, or lack its header.
+            // A function's name may also be the project's own typo, or lack an #include.
             if (provider != nullptr && !provider->is_torch() && !contains(word.text, ".") &&
                 (toolkits_with(word.text) || find_library_kind(provider->name) != nullptr ||
                  (provider->name != "cuda_cudart" && word.text.starts_with("CU")) ||

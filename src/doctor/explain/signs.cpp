@@ -8,8 +8,8 @@ namespace {
 
 constexpr std::size_t most_signs = 64;
 
-/// Also the marks of glog and of ONNX Runtime, the status lines of CMake and configure, and a
-/// traceback's source.
+/// Whether a line is only a warning. That includes the warning marks of glog and ONNX Runtime, the
+/// status lines of CMake and configure, and the source lines of a traceback.
 bool is_warning_line(std::string_view line, std::string_view lowered) {
     return trim(line).starts_with("-- ") || trim(line).starts_with("checking ") ||
            contains(line, "raise ") || contains(lowered, "warn") || contains(line, ": W ") ||

@@ -10,7 +10,7 @@ struct Sign {
     enum class Shape {
         /// It is known by its words alone.
         phrase,
-        // These five were not found.
+        // In these five, the thing was not found.
         library,
         header,
         link_name,
@@ -19,17 +19,17 @@ struct Sign {
         target,
         /// A library of that name has loaded, but is of another version.
         library_version,
-        /// The loader or the linker misses it.
+        /// The loader or the linker does not find a symbol.
         symbol,
-        /// The compiler misses it.
+        /// The compiler does not know a name.
         undeclared,
-        /// nvcc or ptxas refuses it.
+        // In these three, nvcc or ptxas refuses the thing.
         architecture,
         option,
         ptx_version,
         /// nvcc cannot read a header of the host compiler or of the C library.
         system_header,
-        /// CUDA_HOME, as far as the path of an nvcc shows it.
+        /// CUDA_HOME was a list, as a path that was made from it shows.
         toolkit_path
     };
 
@@ -38,7 +38,7 @@ struct Sign {
     std::string thing = {};
     /// The file that needs it, where the log says.
     std::string object = {};
-    /// Null for a shape.
+    /// The symptom of a phrase. It is null for every other shape.
     const Symptom* symptom = nullptr;
     /// Its line and the next one, in which a sentence may go on.
     std::string text = {};
@@ -52,10 +52,10 @@ std::optional<Sign> shape_in(std::string_view line, std::string_view lowered);
 /// Takes the signs from a log of any size, in constant memory.
 class LogReader {
 public:
-    /// No bytes stand for the end of the log.
+    /// Empty `bytes` end the log.
     void feed(std::string_view bytes);
 
-    /// Those that count, each once, in the order of the log.
+    /// The signs that are worth explaining, each once, in the order of the log.
     std::vector<Sign> signs() const;
     /// Whether the log may be about set-up, though no sign names a cause.
     bool has_hint() const { return has_hint_ && !has_run_ && !has_other_fault_; }
@@ -64,6 +64,7 @@ public:
 
 private:
     void read_line(const std::string& line);
+    /// Notes the sign in `text`. Returns whether it has one, or is known to be harmless.
     bool examine(const std::string& text);
 
     LogLines lines_;

@@ -6,7 +6,8 @@
 namespace cudaenv {
 namespace {
 
-/// Says that the toolkit in effect is one of those that would do, so that another must have run.
+/// Explains a build that needs one of `toolkits`. If the toolkit in effect is one of them, the
+/// build must have used another.
 Explanation for_toolkits(const Inquiry& inquiry, Strings checks, const std::string& cause,
                          const VersionRange& toolkits) {
     const Facts& facts = inquiry.facts;
@@ -55,7 +56,8 @@ Explanation explain_symbol(const Inquiry& inquiry) {
                             package.empty() ? object.empty() ? "the extension" : object : package),
                 with_commands("{companion}", inquiry),
                 "",
-                // Doctor names the package, and apex's module is amp_C.
+                // A module's name may not be its package's: apex has amp_C. So where doctor found
+                // just one broken package, that one counts under any name.
                 std::ranges::count(inquiry.facts.python.faults, package, &PackageFault::name) > 0 ||
                         inquiry.facts.python.faults.size() != 1
                     ? package
@@ -171,7 +173,8 @@ Explanation explain_architecture(const Inquiry& inquiry) {
                                                                        : Version{});
     const VersionRange toolkits{first, support->last_toolkit.value_or(Version{})};
     const auto here = facts.toolkit ? std::optional(facts.toolkit->toolkit.version) : std::nullopt;
-    // Toolkits from before an old architecture have long been out of use, unless this one is such.
+    // Hardly anyone has a toolkit older than CUDA 8. So an architecture from before that was
+    // dropped, unless the toolkit here is known to be older than it.
     const bool is_dropped = support->last_toolkit && (here ? *here > *support->last_toolkit ||
                                                                  (*here >= first && first.at(0) < 8)
                                                            : first.at(0) < 8);

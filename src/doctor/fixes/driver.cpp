@@ -41,7 +41,7 @@ std::string driver_command(const Facts& facts, const std::optional<Version>& nee
     const auto packaged = packaged_driver_branch(facts.system.distribution);
     const std::string repository =
         "add NVIDIA's repository (https://developer.nvidia.com/cuda-downloads), then: ";
-    // The open module starts at Turing, and the cards before that each have a last branch.
+    // nvidia-open serves Turing and later. Older cards need the last branch that supports them.
     const std::string last = branches.last ? std::to_string(*branches.last) : "";
     std::string apt = "sudo apt install nvidia-driver";
     if (facts.system.distribution.starts_with("ubuntu")) {

@@ -4,7 +4,8 @@
 
 namespace cudaenv {
 
-// The commands that doctor and explain print as fixes. Each has this machine's numbers in it.
+// The commands that doctor and explain print as fixes. Each has this machine's versions and paths
+// filled in.
 
 // shell.cpp
 
@@ -12,9 +13,10 @@ namespace cudaenv {
 std::string set_command(const Facts& facts, const std::string& name,
                         const std::optional<std::string>& value);
 
+/// The command that loads cudaenv's hook.
 std::string init_command_line(const Facts& facts);
 
-/// The command for this distribution.
+/// Picks the command for this distribution's package manager.
 std::string for_distribution(const Facts& facts, std::string apt, std::string dnf,
                              std::string pacman);
 
@@ -23,16 +25,16 @@ std::string for_distribution(const Facts& facts, std::string apt, std::string dn
 std::string architectures_command(const Facts& facts,
                                   const std::string& variable = "TORCH_CUDA_ARCH_LIST");
 
-/// The command that puts a directory in front of a list, or takes entries out of it.
+/// The command that puts a directory in front of a list, such as PATH.
 std::string prepend_command(const Facts& facts, const std::string& list, const fs::path& directory);
-
 std::string prepend_command(const Facts& facts, const std::string& list, const Paths& directories);
 
+/// The command that takes entries out of LD_LIBRARY_PATH.
 std::string remove_from_library_path(const Facts& facts, const Strings& unwanted);
 
 // toolkit.cpp
 
-/// With the line that loads the hook, where that is not loaded.
+/// `cudaenv use VERSION`, after the command that loads the hook if the user has no hook.
 std::string use_command(const Facts& facts, const std::string& version);
 
 /// The command that pins the toolkit that the frameworks want, or else the one in effect.
@@ -44,13 +46,13 @@ std::string recommended_commands(const Facts& facts);
 /// The toolkit in effect, or else the one that is recommended.
 Version series_here(const Facts& facts);
 
-/// The commands that pin one of those toolkits, and first get it if need be. `preferred` counts
-/// where it is one of them.
+/// The commands that pin one of `toolkits`, and first get it if need be. `preferred` is taken if it
+/// is one of them, unless it would need a download and another would not.
 std::string toolkit_commands(const Facts& facts, const VersionRange& toolkits,
                              const Version& preferred = {});
 
-/// The commands that get a library and pin it with a toolkit. `needed` is leading numbers, and
-/// has none where the library's name does not tell, as libnccl.so does not.
+/// The commands that get a library and pin it with a toolkit. `needed` may be partial, such as 9.
+/// It is empty where the library's name has no version, as in libnccl.so.
 std::string library_commands(const Facts& facts, const LibraryKind& kind, const Version& needed,
                              const Version& series);
 
@@ -66,11 +68,13 @@ std::string components_command(const Facts& facts, const Machine& machine,
 std::string framework_command(const Facts& facts, const std::string& name,
                               const std::vector<Gpu>& gpus = {}, bool must_differ = false);
 
-/// The command that builds a package against the installed torch. `source` is words for pip.
+/// The command that builds a package against the installed torch. `source` is pip's arguments for
+/// it, already quoted.
 std::string rebuild_command(const Facts& facts, const std::string& source);
 
 /// The command that makes a package suit the installed torch. `is_tied_to_torch` says that each of
-/// its releases demands one torch. Any other is built again, in `version` if that is given.
+/// its releases demands one release of torch. Any other package is built again, in `version` if
+/// that is given.
 std::string reinstall_command(const Facts& facts, const std::string& package, bool is_tied_to_torch,
                               const std::string& version = "");
 

@@ -15,6 +15,7 @@ std::string framework_command(const Facts& facts, const std::string& name,
                              .first(name == "jax" ? 3 : 2));
     const Row row = table_rows("data/framework_installs.tsv", name + "\t").at(0);
     const VersionRange any{version_in(row["first"]), {}};
+    // The installed release is tried before any other, and the toolkit's CUDA before any other.
     const auto newest = [&](const Demands& demands) {
         const auto series =
             facts.toolkit ? std::optional(facts.toolkit->toolkit.version) : std::nullopt;
@@ -87,7 +88,7 @@ std::string reinstall_command(const Facts& facts, const std::string& package, bo
                             ? name
                             : shell_word(package + "==" + version.substr(0, version.find('+')))));
     }
-    // With torch held still, pip takes the release that demands that one.
+    // With torch pinned, pip takes the release of the package that demands that torch.
     const std::size_t plus = torch->version.find('+');
     const bool is_on_its_index = plus != std::string::npos && package.starts_with("torch");
     return fmt::format("{} --upgrade --force-reinstall {} {}{}", pip,

@@ -9,7 +9,7 @@
 namespace cudaenv {
 namespace {
 
-/// Two steps. They can be pasted as one line where the first is a command.
+/// Joins two steps. If the first is a command, the two can be pasted as one line.
 std::string first_then(const std::string& first, const std::string& second) {
     return first + (first.starts_with("cudaenv ") ? " && " : "; then: ") + second;
 }

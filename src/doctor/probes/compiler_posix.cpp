@@ -6,7 +6,7 @@
 namespace cudaenv {
 namespace {
 
-/// "gcc (GCC) 8.5.0 20210514 (Red Hat 8.5.0-4)", "Debian clang version 14.0.6".
+/// Reads "gcc (GCC) 8.5.0 20210514 (Red Hat 8.5.0-4)", "Debian clang version 14.0.6".
 std::optional<HostCompiler> identity_in(const std::string& banner) {
     const bool is_clang = contains(banner, "clang version ");
     const std::string_view marker = is_clang ? "clang version " : ") ";
@@ -62,7 +62,7 @@ std::vector<CompilerFacts> probe_compilers(const ToolkitFacts& toolkit,
     const std::string flag = ccbin_in(value_of(variables, "NVCC_APPEND_FLAGS") + " " +
                                       value_of(variables, "NVCC_PREPEND_FLAGS"));
     const std::string ccbin = value_of(variables, "NVCC_CCBIN");
-    // Debian's nvcc, like a view's, has scripts that choose for it.
+    // Debian's package and a view each have a script named gcc that picks the host compiler.
     const bool is_packaged = is_package_without_view(toolkit);
     const fs::path scripts =
         is_packaged ? toolkit.toolkit.root / "bin" : toolkit.home / "host-compiler";

@@ -8,6 +8,7 @@
 namespace cudaenv {
 namespace {
 
+/// The suffixes of cuDNN's sub-libraries, as in libcudnn_ops.so.9.
 Strings parts_of(int major) {
     if (major == 8) {
         return {"_ops_infer", "_ops_train", "_cnn_infer", "_cnn_train", "_adv_infer", "_adv_train"};

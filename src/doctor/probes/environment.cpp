@@ -17,7 +17,7 @@ void find_other_toolkits(EnvironmentFacts& facts, Session& session, const Toolki
     for (const VariableRule& rule : variable_rules()) {
         const std::string& name = rule.name;
         const bool is_list = rule.action == VariableRule::Action::search;
-        // What stands behind the first nvcc on PATH is never run, and libraries may be anywhere.
+        // Toolkits further back on PATH are never run, and a library may lie in any toolkit.
         if (!rule.is_toolkits() || (is_list && rule.names("bin"))) {
             continue;
         }
@@ -64,7 +64,8 @@ std::optional<fs::path> newer_nvcc_on_path(const Machine& machine, const Variabl
     return std::nullopt;
 }
 
-/// nvcc looks for its files beside the name that it was run by.
+/// The real nvcc, if `nvcc` is a link that cuts it off from its files. nvcc looks for those beside
+/// the name that it was run by.
 std::optional<fs::path> nvcc_behind_link(const fs::path& nvcc) {
     const fs::path real = real_path(nvcc).value_or(nvcc);
     const bool is_cut_off = path_exists(real.parent_path() / "nvcc.profile") &&

@@ -101,7 +101,8 @@ private:
     void open(const std::string& stem) {
         const std::string name = soname_for(stem);
         const std::string start = fmt::format("lib{}.so.", stem);
-        // What its own files have loaded beats the tables.
+        // If the framework's own files have asked for this library, their soname wins over the
+        // table's.
         const auto loaded = image_.objects().lower_bound(start);
         const bool is_settled =
             (loaded != image_.objects().end() && loaded->first.starts_with(start)) ||
@@ -135,7 +136,7 @@ private:
             image_.load(*file);
         } else if (!home.empty() && path_exists(in_home)) {
             image_.load(in_home);
-        } else if (stem == "nvrtc") { // It opens the others only when they are used.
+        } else if (stem == "nvrtc") { // The other libraries are opened only when used.
             result_.missing.push_back(soname_for(stem));
         }
     }
@@ -146,7 +147,8 @@ private:
         if (main != image_.objects().end() && main->first.starts_with("libcudnn.so.")) {
             const fs::path file = main->second->file;
             const std::string suffix = main->first.substr(main->first.find('.'));
-            // It opens a part before those that need it, whose own run paths would find another.
+            // cuDNN opens the graph and ops parts first. Otherwise the run paths of the parts that
+            // need them could find other copies.
             Strings parts = names_in(file.parent_path(), "libcudnn_graph");
             append(parts, names_in(file.parent_path(), "libcudnn_ops"));
             append(parts, names_in(file.parent_path(), "libcudnn_"));
@@ -205,7 +207,7 @@ private:
     void find_unresolved() {
         std::map<const Provider*, FrameworkLoading::File> loaded;
         for (const FrameworkLoading::File& file : result_.files) {
-            // A library in parts is blamed through the one that lies apart from the wheels.
+            // Of a library with several files, the one outside the wheels is the likely culprit.
             const Provider* provider =
                 LibraryName::parse(file.name).value_or(LibraryName{}).provider;
             if (!loaded.contains(provider) || !contains(file.path.string(), "-packages/")) {

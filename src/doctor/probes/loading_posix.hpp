@@ -11,7 +11,7 @@ struct PythonContext {
     PythonContext(const Machine& host, const Variables& exported, const Loader& system_loader,
                   const PythonFacts& python);
 
-    /// The file of that name among the wheels, if any.
+    /// The file of that name among the wheels, if any. A name that ends in "." matches any version.
     std::optional<fs::path> in_wheels(const std::string& soname) const;
 
     const Machine& machine;

@@ -54,7 +54,7 @@ public:
                 try_file(file, *elf);
             }
         }
-        // Such a package has builds for many machines, and one is enough.
+        // Where a package has builds for many machines, one that loads is enough.
         if (has_working_build_ ||
             (python_.framework("torch") != nullptr && !python_.cuda_of_torch())) {
             failed_builds_.clear();
@@ -63,7 +63,7 @@ public:
             failures_.push_back(failed_builds_.back());
         }
         for (const PackageFault& failure : failures_) {
-            // A library that only some files need is that of a feature which may go unused.
+            // A library that only some files need may serve a feature that is never used.
             if (fault_.missing.empty() &&
                 (working_files_ == 0 || !failure.lacked_by_torch.empty() || uses_torch_)) {
                 fault_.missing = failure.missing;
@@ -89,7 +89,8 @@ public:
     }
 
 private:
-    /// A package with a file for each torch, such as addon_torch29.so, opens no other's.
+    /// A package with a file for each torch, such as addon_torch29.so, opens only the one that
+    /// fits.
     bool is_for_other_torch(const fs::path& file) const {
         const InstalledFramework* torch = python_.framework("torch");
         const std::string name = replaced(file.filename().string(), ".", "");
@@ -158,7 +159,7 @@ private:
             }
             lacks_only_known = lacks_only_known && library;
         }
-        // A torch that cannot be read says nothing of what it lacks.
+        // If torch's files cannot be read, what it lacks is unknown.
         if (python_.framework("torch") != nullptr && !with_torch_) {
             failure.lacked_by_torch.clear();
         } else if (needs_torch && lacks_only_known && failure.lacked_by_torch.empty()) {
@@ -171,6 +172,7 @@ private:
         return failure;
     }
 
+    /// Adds the missing libraries that the package opens with dlopen, which only the table tells.
     void open_by_name() {
         const Row* row = row_with_role(package_, "opens");
         if (row == nullptr) {

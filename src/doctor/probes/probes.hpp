@@ -19,7 +19,7 @@ PythonFacts probe_python(const Machine& machine, const Variables& variables,
 /// Adds which of the components that the frameworks need the toolkit lacks, and how to get them.
 void probe_components(Facts& facts, const Machine& machine);
 
-/// Adds the facts that Linux and Windows are asked for in different ways.
+/// Adds the facts that are gathered in one way on Linux and in another on Windows.
 void probe_natively(Facts& facts, Session& session);
 
 /// Runs a probe. If it fails, that is noted in the facts, and the others go on.

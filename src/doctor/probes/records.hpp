@@ -22,7 +22,8 @@ struct PackageRecord {
     std::string requirement() const { return replaced(name, "_", "-") + "==" + version; }
 };
 
-/// From the records in each site-packages. Packages that were built in place are searched.
+/// Reads the records in each site-packages. A package that was built in place has no list of its
+/// files, so its directory is searched.
 std::vector<PackageRecord> compiled_packages(const Paths& sites);
 
 } // namespace cudaenv

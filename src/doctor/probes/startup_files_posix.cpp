@@ -5,7 +5,7 @@
 namespace cudaenv {
 namespace {
 
-/// The same line may set a token, and these end up in bug reports.
+/// Only the words about CUDA. The same line may set a secret, and findings end up in bug reports.
 std::string cuda_words(const std::string& line) {
     Strings words = split(line, ' ');
     std::erase_if(words, [](const std::string& word) {

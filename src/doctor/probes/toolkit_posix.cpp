@@ -52,7 +52,8 @@ void probe_toolkit_libraries(ToolkitFacts& facts, Session& session, const Loader
     const bool is_shared = toolkit.layout->is_system_package;
     facts.cudart = cudart_build_in(libraries, is_shared ? toolkit.version : Version{});
     facts.renamed_libraries = renamed_libraries(libraries);
-    // cudaenv leaves it off on purpose, and an environment's programs have their run paths.
+    // The loader need not find cudart where cudaenv keeps it off LD_LIBRARY_PATH on purpose, or in
+    // a conda or pip environment, whose programs have run paths.
     const std::string soname = cudart_soname(toolkit.version);
     if (!facts.is_applied_by_cudaenv && !toolkit.layout->needs_view && toolkit.nvcc &&
         first_nvcc(session.live()) && path_exists(libraries / soname) && !loader.find(soname)) {
