@@ -1,4 +1,4 @@
-# Debian has no libarchive for MinGW, so this compiles the source that scripts/lib.sh fetches.
+# Debian has no libarchive for MinGW, so this compiles the source that scripts/cross.sh fetches.
 # Its own CMake project crashes CMake 3.25 in a cross build, and its autotools take four minutes.
 set(CUDAENV_ARCHIVE_SOURCE ${PROJECT_BINARY_DIR}/libarchive CACHE PATH "libarchive's unpacked source")
 file(GLOB archive_sources ${CUDAENV_ARCHIVE_SOURCE}/libarchive/*.c)
