@@ -16,7 +16,7 @@ function(add_static_fmt include_directory)
 endfunction()
 
 if(WIN32)
-  # Only headers are needed. /usr/include itself would bring glibc's, so they get links of their own.
+  # Only headers are needed. Searching /usr/include would find glibc's too, so a directory of links stands in.
   file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/include)
   foreach(library boost fmt nlohmann toml++)
     file(CREATE_LINK /usr/include/${library} ${PROJECT_BINARY_DIR}/include/${library} SYMBOLIC)

@@ -11,7 +11,8 @@ package_manager() {
     type -P apt-get dnf pacman | sed -n '1s,.*/,,p' || :
 }
 
-# On a cluster, trying a command through sudo is a reported incident. So this goes by groups, or asks for the list.
+# On a cluster, a sudo command that is refused is reported to the administrators. So this tries none: it looks at the
+# user's groups, or asks sudo what it would allow.
 can_install_packages() {
     [[ -n $(package_manager) ]] || return
     ((EUID == 0)) || { type -P sudo >/dev/null &&
@@ -51,7 +52,7 @@ update_package_lists() {
     as_root apt-get update -qq || :
 }
 
-# Installs those of the packages that are absent and can be had. It names the others, and goes on.
+# Installs those of the packages that are absent. It names any that it cannot install, and does not fail.
 install_packages() {
     local name absent known=() unknown=()
     mapfile -t absent < <(absent_packages "$@")

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# What a site does with a real toolkit and real users. It changes the system, so scripts/check-systems runs it in a chroot.
+# Tries what a cluster's administrators do, with a real toolkit and real users.
+# It changes the system, so scripts/check-systems runs it in a chroot.
 # The first trial, offline, makes the mirror that the next ones use.
 # shellcheck disable=SC2016 # Other shells expand those.
 set -euo pipefail
@@ -80,4 +81,4 @@ space)
     ;;
 *) exit 2 ;;
 esac
-echo "It held"
+echo "The trial passed"

@@ -43,7 +43,7 @@ system_offers_enough() {
         is_at_least "$(offered_version g++)$(offered_version gcc-c++)" $oldest_gxx || [[ $(package_manager) == pacman ]]
 }
 
-# As shell functions, these clients are often not on PATH, but name themselves in a variable.
+# These clients are often shell functions, and so not on PATH. MAMBA_EXE or CONDA_EXE then has the program.
 conda_client() {
     type -P micromamba mamba conda "${MAMBA_EXE-}" "${CONDA_EXE-}" | head -n 1 || :
 }
@@ -52,7 +52,7 @@ use_conda_toolchain() {
     local prefix=$PWD/build/toolchain processor
     processor=$(uname -m)
     local platform=linux-${processor/x86_64/64}
-    # Static programs need only the kernel that the sysroot was built for, and 2.17 is CentOS 7's.
+    # The sysroot decides the oldest kernel that a static program runs on. 2.17 is the one of CentOS 7.
     local packages=("gxx_$platform=14" "sysroot_$platform=2.17" "${conda_packages[@]}")
     if [[ $(cat "$prefix/.fetched" 2>/dev/null) != "${packages[*]}" ]]; then
         echo "Getting a compiler and libraries from conda-forge into build/toolchain (1 GB; it can be deleted afterwards)."
@@ -60,7 +60,7 @@ use_conda_toolchain() {
         mkdir -p build
         # With --quiet, micromamba would not even say why it failed.
         "$(conda_client)" create -y -p "$prefix" --override-channels -c conda-forge "${packages[@]}" &>build/toolchain.log ||
-            stop "$(conda_client) could not get them. Mend this, and try again:" "$(tail -n 15 build/toolchain.log)"
+            stop "$(conda_client) could not get them. Fix this error, and try again:" "$(tail -n 15 build/toolchain.log)"
         echo "${packages[*]}" >"$prefix/.fetched"
     fi
     # What was set for another compiler would mix its files in.
@@ -72,7 +72,7 @@ use_conda_toolchain() {
 }
 
 # Installs what the build needs, or stops and names it.
-# CUDAENV_TOOLCHAIN=conda-forge takes that even where the system's packages would do.
+# With CUDAENV_TOOLCHAIN=conda-forge, the tools come from there even where the system's packages would do.
 choose_toolchain() {
     local lacks library static=ON
     if [[ ${CUDAENV_TOOLCHAIN-} == conda-forge ]]; then
@@ -95,7 +95,7 @@ choose_toolchain() {
         use_conda_toolchain
     else
         stop "cudaenv cannot be built here. This system lacks:" "  ${lacks//$'\n'/$'\n  '}" \
-            "$(can_install_packages && echo "Its packages are too old, or could not be had: see any message above." || echo "Only an administrator can install packages.")" \
+            "$(can_install_packages && echo "Its packages are too old, or could not be installed: see any message above." || echo "Only an administrator can install packages.")" \
             "Put micromamba, mamba or conda on PATH and run this again, which needs no root. Or take a prebuilt" \
             "package, which runs on any Linux: the wheel, the .tar.gz, the .deb or the .rpm. See docs/getting.md."
     fi
