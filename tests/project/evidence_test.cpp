@@ -10,7 +10,8 @@ namespace {
 
 using Files = std::map<std::string, std::string>;
 
-/// A repository whose files are reductions of the shapes that public projects have.
+/// A cloned repository. The tests fill it with shortened forms of the files that public projects
+/// have.
 struct Cloned : Workstation {
     Cloned() {
         directory = project("clone", "");

@@ -79,8 +79,8 @@ TEST_CASE_METHOD(WithDefault, "files: a pin is found through a link to a subdire
     CHECK(terminal.run("nvcc") == "release 12.4");
     write(home / "a/.cudaversion", "11.8");
     CHECK(terminal.run("cd ~; nvcc") == "release 12.4");
-    CHECK(terminal.run("cd a/data; nvcc") ==
-          "release 11.8"); // A link out of a project stays in it.
+    // A directory that a project links to counts as part of that project.
+    CHECK(terminal.run("cd a/data; nvcc") == "release 11.8");
     CHECK(terminal.run("cd ~/a/vendor; nvcc") == "release 11.8");
 }
 

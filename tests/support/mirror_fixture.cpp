@@ -113,7 +113,7 @@ void Mirrored::lay_out_real_toolkit(const std::string& tool) const {
         cd bin; cp -RL nvcc crt cudafe++ fatbinary nvlink ptxas {1}/bin
         rm -r {1}/nvvm/lib64 {2}/lib/libnvptxcompiler_static.a # They are large, and nvcc needs neither.)",
         test_tool(tool), component("cuda_nvcc"), component("cuda_cudart")));
-    // As NVIDIA has it. conda-forge's is patched, and would hide the lack of lib64.
+    // This is NVIDIA's profile. conda-forge's is patched, and would hide a missing lib64.
     write(component("cuda_nvcc") / "bin/nvcc.profile", R"profile(TOP = $(_HERE_)/..
 CICC_PATH = $(TOP)/nvvm/bin
 NVVMIR_LIBRARY_DIR = $(TOP)/nvvm/libdevice

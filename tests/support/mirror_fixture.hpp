@@ -30,12 +30,13 @@ struct Mirrored : Sandbox {
     /// Fills cuda_nvcc and cuda_cudart with the real files of a test tool, in NVIDIA's layout.
     void lay_out_real_toolkit(const std::string& tool) const;
 
-    /// Passes on this machine's way to conda-forge and PyPI, and its conda client.
+    /// Lets commands reach conda-forge and PyPI as this machine does, and use its conda client.
     void reach_package_indexes();
 
     std::string sha256(const fs::path& file) const;
     void shell(const std::string& script) const;
-    /// What is in the store, apart from its bookkeeping and the sound links for each series.
+    /// The names in the store, without its bookkeeping and the working links such as cuda-12.4.
+    /// "staging" is added if an install left its staging directory behind.
     Strings stored() const;
 };
 

@@ -28,14 +28,14 @@ void Model::reset() {
     write(home / "a/.cudaversion", "11.3");
     write(home / "b/.cudaversion", "12.4");
     remove_tree(home / ".config/cudaenv/config.toml");
-    Own own{variables, home};
-    if (const fs::path& old = toolkits[below(3)];
-        below(2) == 0) { // Lines that are still in .bashrc.
-        own.variables["PATH"] += fmt::format(":{}/bin:/last", old);
-        own.variables["LD_LIBRARY_PATH"] = fmt::format("/first:{}/lib64", old);
-        own.variables["CUDA_HOME"] = old.string();
+    PlainShell plain{variables, home};
+    // Half of the users still have exports for a toolkit in their .bashrc.
+    if (const fs::path& old = toolkits[below(3)]; below(2) == 0) {
+        plain.variables["PATH"] += fmt::format(":{}/bin:/last", old);
+        plain.variables["LD_LIBRARY_PATH"] = fmt::format("/first:{}/lib64", old);
+        plain.variables["CUDA_HOME"] = old.string();
     }
-    shells = {own};
+    shells = {plain};
 }
 
 Model::Step Model::next() {
@@ -58,8 +58,8 @@ std::string Model::path_entries() {
 }
 
 std::optional<Model::Step> Model::attempt(Act act) {
-    Own& own = shells.back();
-    Variables& mine = own.variables;
+    PlainShell& plain = shells.back();
+    Variables& mine = plain.variables;
     std::string value = fmt::format("/mine/{}", ++entries_made_);
     switch (act) {
     case Act::upgrade:
@@ -69,7 +69,7 @@ std::optional<Model::Step> Model::attempt(Act act) {
     case Act::interrupted_cd:
     case Act::failing_cd:
     case Act::local_cd:
-        own.directory = value = (home / one_of({"a", "a/deep", "b", "plain"})).string();
+        plain.directory = value = (home / one_of({"a", "a/deep", "b", "plain"})).string();
         break;
     case Act::edit_pin:
         write(home / one_of({"a", "b"}) / ".cudaversion",
@@ -97,16 +97,16 @@ std::optional<Model::Step> Model::attempt(Act act) {
         mine["CUDA_HOME"] = value;
         break;
     case Act::venv:
-        if (own.path_before_venv) {
-            mine["PATH"] = *own.path_before_venv;
-            own.path_before_venv.reset();
+        if (plain.path_before_venv) {
+            mine["PATH"] = *plain.path_before_venv;
+            plain.path_before_venv.reset();
             mine.erase("VIRTUAL_ENV");
             return Step{act, ""};
         }
         if (mine.contains("VIRTUAL_ENV")) {
             return std::nullopt;
         }
-        own.path_before_venv = mine["PATH"];
+        plain.path_before_venv = mine["PATH"];
         mine["VIRTUAL_ENV"] = value = venv.string();
         put_in_front(mine, "PATH", value + "/bin");
         break;
@@ -122,7 +122,7 @@ std::optional<Model::Step> Model::attempt(Act act) {
         if (shells.size() == 3) {
             return std::nullopt;
         }
-        shells.push_back(Own{mine, own.directory});
+        shells.push_back(PlainShell{mine, plain.directory});
         break;
     case Act::leave:
         if (shells.size() == 1) {
@@ -134,19 +134,19 @@ std::optional<Model::Step> Model::attempt(Act act) {
 }
 
 std::string Model::enforced() const {
-    const Own& own = shells.back();
-    if (const auto wanted = lookup(own.variables, "CUDAENV_VERSION")) {
+    const PlainShell& plain = shells.back();
+    if (const auto wanted = lookup(plain.variables, "CUDAENV_VERSION")) {
         return *wanted;
     }
-    return read(home / (is_within(own.directory, home / "a") ? "a" : own.directory.filename()) /
+    return read(home / (is_within(plain.directory, home / "a") ? "a" : plain.directory.filename()) /
                 ".cudaversion");
 }
 
 void Model::check(const Variables& live) const {
-    const Variables& own = shells.back().variables;
+    const Variables& plain = shells.back().variables;
     const std::string wanted = enforced();
     const std::string active = value_of(live, "CUDAENV_ACTIVE");
-    CAPTURE(wanted, value_of(live, "PATH"), value_of(own, "PATH"));
+    CAPTURE(wanted, value_of(live, "PATH"), value_of(plain, "PATH"));
     if (!wanted.empty()) {
         const bool is_gone = wanted == "9.9" || (wanted == "12.2" && rolling_version != wanted);
         REQUIRE(active == (wanted == "off" || is_gone ? "" : wanted));
@@ -159,19 +159,19 @@ void Model::check(const Variables& live) const {
     const bool is_untouched =
         active.empty() && (!wanted.empty() || read(home / ".config/cudaenv/config.toml").empty());
     if (is_untouched) {
-        REQUIRE(lookup(live, "CUDA_HOME") == lookup(own, "CUDA_HOME"));
+        REQUIRE(lookup(live, "CUDA_HOME") == lookup(plain, "CUDA_HOME"));
     }
     const auto is_cudas = [](const std::string& entry) { return contains(entry, "/cuda-"); };
     for (const auto& [name, part] : {std::pair{"PATH", "/bin"}, {"LD_LIBRARY_PATH", "/lib64"}}) {
-        Strings theirs = entries_of(own, name);
+        Strings theirs = entries_of(plain, name);
         Strings shown = entries_of(live, name);
         REQUIRE(shown.size() <= theirs.size() + (active.empty() ? 0 : 1));
         Strings expected = theirs;
         if (is_untouched) {
-            REQUIRE(live.contains(name) == own.contains(name));
+            REQUIRE(live.contains(name) == plain.contains(name));
         } else if (active.empty()) {
             // The default has stepped aside for the first nvcc, so only other toolkits' entries go.
-            const fs::path winner = first_nvcc(own).value_or("").parent_path().parent_path();
+            const fs::path winner = first_nvcc(plain).value_or("").parent_path().parent_path();
             std::erase_if(expected, [&](const std::string& entry) {
                 return is_cudas(entry) && !is_within(entry, winner);
             });

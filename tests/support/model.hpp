@@ -6,7 +6,8 @@
 
 namespace cudaenv::testing {
 
-/// A user who does things at random, and what must hold whatever they do.
+/// A user who acts at random. It tracks what their shells would hold without cudaenv, and checks
+/// the real environment against that.
 struct Model : Sandbox {
     enum class Act {
         cd,
@@ -30,12 +31,13 @@ struct Model : Sandbox {
 
     struct Step {
         Act act;
-        /// A directory, a version, entries of a list; or empty, to undo.
+        /// A directory, a version or entries for a list. It is empty where the step undoes an
+        /// earlier one.
         std::string value;
     };
 
     /// What the user would have in one shell without cudaenv.
-    struct Own {
+    struct PlainShell {
         Variables variables;
         fs::path directory;
         /// Absent in a shell that merely inherited its venv.
@@ -48,13 +50,13 @@ struct Model : Sandbox {
     std::string rolling_version = "12.2";
     fs::path venv = home / "venv";
     fs::path conda = fake_conda_toolkit(home / "miniforge3", "12.0.76");
-    std::vector<Own> shells;
+    std::vector<PlainShell> shells;
 
     explicit Model(unsigned seed);
 
-    /// Starts again, from other variables.
+    /// Starts again with one shell, whose variables are drawn afresh.
     void reset();
-    /// Also does to the files and to `shells` what the step does.
+    /// Draws a step, and applies it to the files and to `shells`.
     Step next();
     /// `live` is the shell's environment at the prompt after a step.
     void check(const Variables& live) const;

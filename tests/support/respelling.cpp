@@ -23,7 +23,7 @@ std::string with_exports(std::string line, std::string_view pattern) {
     return code + line;
 }
 
-/// Text in single quotes is for another program.
+/// Applies `change` outside single quotes only, since text inside them is for another program.
 template <typename Change>
 std::string outside_quotes(const std::string& line, Change change) {
     Strings pieces = split(line, '\'');
@@ -48,7 +48,7 @@ std::string as_tcsh(const std::string& line) {
     return outside_quotes(
         with_exports(replaced(line, " deactivate", " eval deactivate"), "setenv {} {}; "),
         [](const std::string& text) {
-            // An unset variable is an error there, and a colon after a name is a modifier.
+            // In tcsh an unset variable is an error, and a colon after a name starts a modifier.
             return replaced(
                 std::regex_replace(std::regex_replace(text, echoed, "sh -c 'echo \"$$$1\"'"),
                                    variable, "$${$1}"),

@@ -4,8 +4,8 @@
 
 namespace cudaenv::testing {
 
-/// Respells `export`, `$NAME` and the like of a line for sh, so that one scenario serves every
-/// shell.
+/// Translates a line for sh, with its `export` and `$NAME`, into another shell's syntax. One
+/// scenario can then serve every shell.
 std::string respelled(const std::string& shell, const std::string& line);
 
 } // namespace cudaenv::testing

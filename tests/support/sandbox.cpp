@@ -12,7 +12,8 @@
 namespace cudaenv::testing {
 namespace {
 
-/// /usr/bin, or where that holds a distribution's nvcc, a copy of it that does not.
+/// The system's part of PATH. Where /usr/bin has an nvcc, it is a directory of links to all the
+/// rest.
 std::string system_programs(const fs::path& base) {
     if (!path_exists("/usr/bin/nvcc")) {
         return "/usr/bin:/bin";

@@ -36,7 +36,7 @@ public:
 
     Outcome run(const Strings& command) const;
     Outcome cudaenv(Strings arguments) const;
-    /// As a user whom permissions bind, even if the tests run as root.
+    /// Runs cudaenv so that file permissions apply to it, even if the tests run as root.
     Outcome cudaenv_unprivileged(Strings arguments) const;
     nlohmann::json json(const Strings& arguments) const;
     /// The environment that `cudaenv exec` gives a program.
@@ -58,12 +58,12 @@ public:
     std::string system_path;
 };
 
-/// Creates the directories above it, and overwrites in place.
+/// Writes a file, and creates the directories above it. An existing file is overwritten in place.
 void write(const fs::path& file, std::string_view content);
 void write_script(const fs::path& file, const std::string& body);
 std::string read(const fs::path& file);
 void set_mode(const fs::path& path, unsigned mode);
-/// From the output of `env -0`.
+/// Reads the output of `env -0`.
 Variables parse_variables(const std::string& listing);
 std::string utf16(const std::string& ascii, bool big_endian = false);
 

@@ -81,7 +81,8 @@ Terminal::Terminal(const Sandbox& sandbox, std::string shell, const TerminalSetu
     write_startup_file(sandbox, shell_, setup);
     Invocation invocation{setup.launcher, sandbox.variables, sandbox.directory};
     std::ranges::copy(command(), std::back_inserter(invocation.arguments));
-    invocation.variables["SHELL"] = is_fish() ? "/bin/bash" : "/usr/bin/fish"; // Always misleading.
+    // SHELL always names another shell, so that the tests notice if cudaenv relies on it.
+    invocation.variables["SHELL"] = is_fish() ? "/bin/bash" : "/usr/bin/fish";
     invocation.variables["VIRTUAL_ENV_DISABLE_PROMPT"] = "1";
     if (is_powershell()) {
         invocation.variables.merge(quiet_powershell());
@@ -165,7 +166,8 @@ std::string Terminal::evaluating(const std::string& command) const {
                        command);
 }
 
-/// Typed lines are echoed and redrawn, so each first prints a mark, which its echo does not hold.
+/// The command that prints a control character. Each typed line starts with it, so that its output
+/// can be told from the terminal's echo of the line.
 std::string Terminal::print_mark() const {
     return is_powershell() ? "[Console]::Write([char]1); "
            : is_tcsh()     ? R"(echo -n '\001'; )"

@@ -28,8 +28,8 @@ std::string tested_binary();
 /// A directory that scripts/fetch-test-tools makes.
 fs::path test_tool(const std::string& name);
 
-/// Each is a test tool's name, a directory's path or a program in /usr/bin. Where one is missing
-/// this reports a skip, which in CI is a failure.
+/// Whether all `needs` are here. Each is a test tool's name, a directory's path or a program in
+/// /usr/bin. A missing one is reported as a skip, which in CI is a failure.
 bool have(const Strings& needs);
 
 } // namespace cudaenv::testing

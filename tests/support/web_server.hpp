@@ -9,7 +9,8 @@
 
 namespace cudaenv::testing {
 
-/// A double of NVIDIA's server: it serves a directory over HTTP on loopback, with faults to order.
+/// A stand-in for NVIDIA's server. It serves a directory over HTTP on loopback, and fails when told
+/// to.
 class WebServer {
 public:
     enum class Fault {
@@ -31,7 +32,7 @@ public:
     std::string url() const { return fmt::format("http://127.0.0.1:{}", port_); }
     /// The next requests whose path has `part` meet these faults, one each.
     void inject(const std::string& part, const std::vector<Fault>& faults);
-    /// Where each request whose path has `part` asked to start.
+    /// The byte at which each request whose path has `part` asked to start.
     std::vector<std::size_t> offsets(const std::string& part);
 
 private:

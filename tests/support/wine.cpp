@@ -13,8 +13,8 @@ Wine::Wine() {
                       {"WINEDEBUG", "-all"},
                       {"WINEDLLOVERRIDES", "mscoree,mshtml,winemenubuilder.exe="}});
     variables.erase("TMPDIR"); // Debian's Wine 10 crashes with it.
-    // Its 700 MB of programs stay where they are, behind links. Its services would be ended along
-    // with the first command, so they get a session of their own.
+    // The prefix is copied as links, since its programs take 700 MB. Wine's services get a session
+    // of their own, or they would be ended along with the first command.
     shell(fmt::format(
         R"(cp -Rs {0} "$WINEPREFIX"; cp --remove-destination {0}/*.reg {0}/.update-timestamp "$WINEPREFIX"
         cd "$WINEPREFIX"; rm -r dosdevices; cp -RP {0}/dosdevices .; rm -r drive_c/users; mkdir drive_c/users

@@ -15,9 +15,10 @@ struct Wine : Mirrored {
     Wine(const Wine&) = delete;
     Wine& operator=(const Wine&) = delete;
 
-    /// The file behind a path that starts with C:\ there.
+    /// The real file for a Windows path that starts with C:\ in this prefix.
     fs::path at(const std::string& path) const;
-    /// Writes the double of tests/doubles/windows_program.cpp, which plays what its name says.
+    /// Copies the program built from tests/doubles/windows_program.cpp, which acts according to its
+    /// name.
     static void stand_in(const fs::path& file);
     /// A stand-in for what NVIDIA's installer makes.
     static void add_toolkit(const fs::path& place, const std::string& version);

@@ -22,18 +22,19 @@ struct Workstation : Sandbox {
     /// A file under its full name, and a link under its soname.
     static void add_library(const fs::path& directory, const std::string& soname,
                             const std::string& full_name);
-    /// Installs it, and makes it the one that PATH, CUDA_HOME, the loader and the link lead to.
+    /// Installs a toolkit, and points PATH, CUDA_HOME, the loader and /usr/local/cuda at it.
     fs::path use_toolkit(const std::string& version, int newest_gcc = 13);
     /// All of a cuDNN 8.
     static void add_cudnn(const fs::path& prefix, const std::string& version);
 
-    // Each has the shape of the real wheel's files, and activates the environment.
+    // These install stand-ins with the files of the real wheels into `venv`, and activate it.
     void add_package(const std::string& record, const std::string& file = "",
                      const std::string& content = "");
     /// A real shared library from C source, in a package's record. `flags` go to gcc.
     fs::path add_compiled(const std::string& record, const std::string& file,
                           const std::string& source, const Strings& flags = {});
-    /// Tiny real libraries for a torch that is there. They define the symbol _ZN3c103newEv.
+    /// Adds tiny real libraries to the torch from `add_torch`. They define the symbol
+    /// _ZN3c103newEv.
     void add_compiled_torch(bool has_cuda = true);
     void add_torch(const std::string& version, const std::string& cuda);
     void add_tensorflow(const std::string& version, const std::string& cuda,
