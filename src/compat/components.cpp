@@ -93,7 +93,7 @@ std::string typed_component(std::string_view typed) {
     const auto meant = closest(wanted, names);
     throw UsageError(fmt::format("'{}' is not a component that cudaenv installs", typed),
                      find_library_kind(wanted) != nullptr
-                         ? fmt::format("for that, give: --{} VERSION", wanted)
+                         ? fmt::format("that is a library, so give: --{} VERSION", wanted)
                      : meant ? fmt::format("did you mean {}?", *meant)
                              : "choose from: " + join(names, ", "));
 }

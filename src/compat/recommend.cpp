@@ -114,7 +114,7 @@ Strings reasons_for(const Demands& demands) {
                         ceiling ? "CUDA up to " + ceiling->text() : "no CUDA from 8.0 on") +
             (ceiling == known_series().back() ? ", the newest that cudaenv knows" : ""));
     } else {
-        reasons.emplace_back("no driver is known, so none sets a limit");
+        reasons.emplace_back("no driver is known, so the driver sets no limit");
     }
     for (const Gpu& gpu : demands.gpus) {
         if (!is_one_of(gpu_reason(gpu), reasons)) {
@@ -157,7 +157,7 @@ std::string conflict_in(const Demands& all) {
         }
     }
     if (all.frameworks.empty()) {
-        return driver + " is too old for any CUDA version that serves here";
+        return driver + " is too old for every CUDA version that suits this machine";
     }
     return fmt::format("{} and {} conflict: the driver is too old for every build that {}", driver,
                        framework, all.gpus.empty() ? "there is" : "suits the GPUs");

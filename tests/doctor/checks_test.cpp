@@ -138,7 +138,7 @@ const std::vector<Case> cases{
                     box.variables["LIBRARY_PATH"] = (box.toolkit / "lib64/stubs").string(); },
      [](Box& box) { add_to_library_path(box, box.toolkit / "lib64/stubs"); }, "error 34"},
     {"env.visible-devices", "error", [](Box& box) { box.variables["CUDA_VISIBLE_DEVICES"] = "GPU-abc0,7"; },
-     [](Box& box) { box.variables["CUDA_VISIBLE_DEVICES"] = "1,0"; }, "selects none"},
+     [](Box& box) { box.variables["CUDA_VISIBLE_DEVICES"] = "1,0"; }, "selects no GPU"},
     {"env.startup-files", "warn",
      [](Box& box) { write(box.home / ".bashrc", "# export CUDA_HOME=/usr/local/cuda\neval \"$(cudaenv init)\"\n"); },
      [](Box& box) { write(box.home / ".profile", "\nexport PATH=/usr/local/cuda/bin:$PATH\n"); }, "~/.profile:2"},
@@ -182,7 +182,7 @@ const std::vector<Case> cases{
                     make_folders(box.root / "usr/lib/wsl/lib/cached"); make_link(box.root / "usr/lib/wsl/lib/cached/libcuda.so.1", "../libcuda.so.1");
                     add_to_library_path(box, box.root / "usr/lib/wsl/lib/cached"); }, "/usr/lib/wsl/lib:"},
     {"driver.ceiling", "info", [](Box& box) { box.set_driver("550.144.03", {"NVIDIA L4"}); },
-     [](Box& box) { box.set_driver("575.57.08", {"NVIDIA L4"}); }, "no switch changes it"},
+     [](Box& box) { box.set_driver("575.57.08", {"NVIDIA L4"}); }, "switching toolkits does not change it"},
     {"gpu.too-new", "error", [](Box& box) { box.set_driver("550.54.15", {"NVIDIA H100 80GB HBM3"}); },
      [](Box& box) { box.set_driver("570.86.10", {"NVIDIA GeForce RTX 5090"}); }, "too old to target"},
     {"gpu.too-old", "error", [](Box& box) { box.variables["TORCH_CUDA_ARCH_LIST"] = "5.0;8.6+PTX"; },

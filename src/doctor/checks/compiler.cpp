@@ -35,8 +35,9 @@ Verdict compiler_too_new(const Facts& facts) {
         }
         if (!compiler.identity || !found->limits.gcc) {
             return {Status::unknown,
-                    compiler.identity ? "the toolkit's headers name no limit"
-                                      : "the version of " + compiler.program + " cannot be told",
+                    compiler.identity
+                        ? "the toolkit's headers do not say which compilers it accepts"
+                        : "the version of " + compiler.program + " cannot be told",
                     "cudaenv smoke"};
         }
         CompilerLimits working = found->limits;
@@ -55,7 +56,7 @@ Verdict compiler_too_new(const Facts& facts) {
                 compiler.source != "PATH" && compiler.source != "cudaenv"
                     ? fmt::format("change {} to an older compiler, or unset it", compiler.source)
                     : fmt::format(
-                          "{}, which takes an older one; to get one, {}", pin_command(facts),
+                          "{}, which picks an older compiler; to get one, {}", pin_command(facts),
                           how_to_get_gcc(found->clashes_with_glibc ? "" : facts.system.distribution,
                                          limit))};
         }

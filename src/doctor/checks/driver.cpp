@@ -119,7 +119,7 @@ Verdict fit_with_driver(const Facts& facts, Fit wanted) {
         if (!need) {
             otherwise = {Status::unknown, label + " is newer than cudaenv's table of drivers",
                          facts.toolkit ? "cudaenv smoke"
-                                       : fmt::format("see that nvidia-smi shows CUDA {} or later",
+                                       : fmt::format("check that nvidia-smi shows CUDA {} or later",
                                                      cuda.first(1).text())};
         } else if (driver_fit(*demands.driver, cuda, demands.system) == wanted) {
             const std::string fix = older_cuda_or_newer_driver(
@@ -171,7 +171,8 @@ std::string restore_libcuda(const Facts& facts, const LoadedLibrary& library) {
     const HardwareFacts& hardware = facts.hardware;
     const std::string sudo = is_in_container(facts) ? "" : "sudo ";
     const std::string in_image = "add to the Dockerfile: RUN rm -rf /usr/local/cuda*/compat";
-    const std::string lasting_fix = is_in_container(facts) ? "; for good, " + in_image : "";
+    const std::string lasting_fix =
+        is_in_container(facts) ? "; to make that last, " + in_image : "";
     if (hardware.displaced_libcuda) {
         // A mounted file cannot be removed. Any other must be, or ldconfig links to it again.
         const std::string link =
@@ -332,8 +333,8 @@ Verdict ceiling(const Facts& facts) {
         return {};
     }
     return {Status::info,
-            fmt::format("the \"CUDA Version\" in nvidia-smi is the driver's ceiling, and no switch "
-                        "changes it; the toolkit is {}",
+            fmt::format("the \"CUDA Version\" in nvidia-smi is the newest that the driver "
+                        "supports, and switching toolkits does not change it; the toolkit is {}",
                         facts.toolkit->toolkit.version.text()),
             ""};
 }

@@ -192,7 +192,7 @@ Verdict library_path_entries(const Facts& facts) {
         }
     }
     if (facts.toolkit && !facts.toolkit->unfound_cudart.empty()) {
-        faults.push_back(fmt::format("no directory with {}, nor has the loader's cache",
+        faults.push_back(fmt::format("no directory with {}, and the loader's cache lacks it too",
                                      facts.toolkit->unfound_cudart));
         return {Status::warn, "LD_LIBRARY_PATH has " + join(faults, "; "), pin_command(facts)};
     }
@@ -243,9 +243,9 @@ Verdict visible_devices(const Facts& facts) {
     }
     const bool is_deliberate = first.empty() || first == "-1";
     return {is_deliberate ? Status::warn : Status::error,
-            fmt::format(
-                "CUDA_VISIBLE_DEVICES is '{}', which selects none of the {} here, numbered from 0",
-                *value, gpus.size()),
+            fmt::format("CUDA_VISIBLE_DEVICES is '{}', which selects no GPU: this machine has {}, "
+                        "numbered from 0",
+                        *value, gpus.size()),
             set_command(facts, "CUDA_VISIBLE_DEVICES", {})};
 }
 
@@ -285,8 +285,8 @@ Verdict stale_cache(const Facts& facts) {
 
 std::vector<Check> environment_checks() {
     return {
-        {"env.selection", "no pin or default goes unmet", selection, any_system},
-        {"pin.unmet", "no library or compiler of the pin is lacking", unmet, any_system},
+        {"env.selection", "any pin or default is in effect", selection, any_system},
+        {"pin.unmet", "no library or compiler that the pin asks for is missing", unmet, any_system},
         {"pin.borrowed", "no build takes a part from another CUDA",
          [](const Facts& facts) { return warning_of(facts.environment.borrowed); }},
         {"pin.python", "neither CuPy nor Numba loads another CUDA",

@@ -66,7 +66,7 @@ Verdict lacking_libraries(const Facts& facts, bool of_cudnn) {
             status,
             fmt::format("{} opens {}, {}", framework.label(), join(names, ", "),
                         is_in_wheels
-                            ? "which only a wheel has, and by itself it does not look in wheels"
+                            ? "which only a wheel has, and this framework does not look in wheels"
                             : "and the loader finds none of its version"),
             framework.name == "torch" ? framework_command(facts, "torch")
             // A pin would not help: with these wheels it keeps its toolkit off LD_LIBRARY_PATH.

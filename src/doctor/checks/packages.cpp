@@ -24,7 +24,7 @@ Verdict worst_package(const Facts& facts,
         }
     }
     std::erase(others, "");
-    worst.message += others.empty() ? "" : "; it is the same with " + join(others, ", ");
+    worst.message += others.empty() ? "" : "; also affected: " + join(others, ", ");
     return worst;
 }
 

@@ -48,7 +48,7 @@ Verdict inconsistent(const Facts& facts) {
     }
     if (!found.renamed_libraries.empty()) {
         return {Status::warn, join(found.renamed_libraries, "; "),
-                "delete that name, and install the version that the program asks for"};
+                "delete that misnamed file, and install the version that the program asks for"};
     }
     return found.toolkit.nvcc && !found.nvcc_release
                ? Verdict{Status::unknown, "nvcc --version failed or hung", "cudaenv smoke"}
@@ -156,7 +156,7 @@ std::vector<Check> toolkit_checks() {
     return {{"toolkit.runtime-only", "there is a compiler", runtime_only, any_system},
             {"toolkit.inconsistent", "no toolkit's parts disagree", inconsistent, any_system},
             {"toolkit.layout", "nothing that builds look for is missing from the toolkit", layout},
-            {"toolkit.headers", "the toolkit has the headers that torch's include",
+            {"toolkit.headers", "the toolkit has the headers that torch extensions need",
              headers_for_torch, any_system},
             {"gpu.too-new", "no GPU is too new for the toolkit",
              [](const Facts& facts) { return architectures(facts, true); }, any_system},

@@ -34,7 +34,7 @@ Verdict msvc_refused(const Facts& facts) {
     if (used.number == 0 || windows.limits.oldest == 0) {
         return {Status::unknown,
                 used.number == 0 ? fmt::format("the version of {} cannot be told", used.cl)
-                                 : "the toolkit's headers name no limit",
+                                 : "the toolkit's headers do not say which compilers it accepts",
                 "cudaenv smoke"};
     }
     if (windows.limits.allow(used)) {

@@ -59,8 +59,8 @@ Explanation library_of_driver(const Inquiry& inquiry) {
                               : std::nullopt;
     if (numbered) {
         return {{"driver.wsl"},
-                fmt::format("the program opens {0}, and the driver has only {0}.1 in the loader's "
-                            "reach; WSL keeps the other in /usr/lib/wsl/lib",
+                fmt::format("the program opens {0}, and the loader finds only the driver's {0}.1; "
+                            "WSL keeps {0} in /usr/lib/wsl/lib",
                             name),
                 fmt::format(
                     "mkdir -p ~/.local/lib/driver && ln -sf {} ~/.local/lib/driver/{} && export "
@@ -69,7 +69,7 @@ Explanation library_of_driver(const Inquiry& inquiry) {
     }
     return {{"driver.missing", "driver.nouveau", "driver.wsl"},
             fmt::format("{} comes with the NVIDIA driver, and with no toolkit or wheel: the "
-                        "driver's libraries are not installed or not in the loader's reach, or a "
+                        "driver's libraries are not installed or not where the loader looks, or a "
                         "container was started without them",
                         name),
             driver_command(inquiry.facts) + "; start containers with --gpus all"};
@@ -182,7 +182,7 @@ Explanation explain_library(const Inquiry& inquiry) {
     Explanation result{
         checks_for_library(provider, is_dll),
         fmt::format("the program is built for {}{}, and {} is not installed or not {}{}",
-                    provider.label, version, file, is_dll ? "on Path" : "in the loader's reach",
+                    provider.label, version, file, is_dll ? "on Path" : "where the loader looks",
                     is_dll ? note_on_dll(name) : ""),
         "", "", file};
     if (const auto loadable = loadable_library(machine, facts.environment.variables, file)) {
@@ -229,7 +229,7 @@ Explanation explain_build_file(const Inquiry& inquiry) {
     const Provider& provider = *provider_of(is_header ? "headers" : "libraries", sign.thing);
     if (provider.is_torch() && is_header) {
         return {{"package.torch"},
-                fmt::format("the build does not find {}, of torch: the code is written for another "
+                fmt::format("the build does not find torch's {}: the code is written for another "
                             "release of torch, or the build lacks torch's include directories",
                             sign.thing),
                 "install the torch that the project names; then: " + rebuild_command(facts, ".")};
@@ -304,7 +304,7 @@ Explanation explain_program(const Inquiry& inquiry) {
         const std::size_t home = sign.object.rfind("bin");
         return {{"env.nvcc-missing", "toolkit.runtime-only", "env.cuda-home", "link.broken"},
                 home != std::string::npos && home > 1
-                    ? fmt::format("the build takes {} for the toolkit, mostly from CUDA_HOME, and "
+                    ? fmt::format("the build takes {} for the toolkit, usually from CUDA_HOME, and "
                                   "that has no nvcc",
                                   sign.object.substr(0, home - 1))
                     : "no nvcc is on PATH: there is no toolkit with a compiler, or its bin is not "
@@ -314,7 +314,7 @@ Explanation explain_program(const Inquiry& inquiry) {
     const bool is_lacking =
         facts.toolkit && !lacking_components(facts.toolkit->toolkit, {provider.name}).empty();
     return {{"env.nvcc-link", "toolkit.inconsistent", "toolkit.runtime-only"},
-            fmt::format("{} is a part of the toolkit: the toolkit is not whole or not on PATH, or "
+            fmt::format("{} is a part of the toolkit: the toolkit is incomplete or not on PATH, or "
                         "nvcc was run through a link or as a copy",
                         sign.thing),
             is_lacking ? components_command(facts, inquiry.session.machine(), {provider.name})

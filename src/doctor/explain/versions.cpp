@@ -66,12 +66,13 @@ Explanation explain_symbol(const Inquiry& inquiry) {
     if (needer && needer->provider->has_own_checks() &&
         (provider == nullptr || provider == needer->provider)) {
         const Provider& library = *needer->provider;
-        return {{library.name + ".conflict", "framework.shadowed", "framework.symbols"},
-                fmt::format("parts of two {} versions are mixed: {} does not go with the rest",
-                            library.label, sign.object),
-                with_commands("{pin}, which leaves one " + library.label +
-                                  " on LD_LIBRARY_PATH, and beside a framework's wheels none",
-                              inquiry)};
+        return {
+            {library.name + ".conflict", "framework.shadowed", "framework.symbols"},
+            fmt::format("parts of two {} versions are mixed: {} does not go with the rest",
+                        library.label, sign.object),
+            with_commands("{pin}, which leaves one " + library.label +
+                              " on LD_LIBRARY_PATH, or none where a framework's wheels bring it",
+                          inquiry)};
     }
     if (provider == nullptr) {
         return {mixed,
@@ -99,28 +100,26 @@ Explanation explain_symbol(const Inquiry& inquiry) {
     }
     if (object.empty() && !toolkits) {
         return {{"env.mixed-toolkits", "toolkit.inconsistent"},
-                fmt::format("{} is in {}, and the link lacks that library (-l{}) or takes another "
-                            "version than the headers are of",
+                fmt::format("{} is in {}, and the link lacks that library (-l{}) or takes a "
+                            "version that differs from the headers",
                             sign.thing, provider->label,
                             split(provider->words("libraries").front(), '*').front()),
                 with_commands("{pin}", inquiry) + ", then build afresh"};
     }
     const bool is_in_wheels =
         needer && (contains(sign.object, "-packages") || needer->provider->is_torch());
-    return {
-        toolkits && !is_in_wheels ? Strings{"toolkit.inconsistent", "package.cuda",
-                                            "env.mixed-toolkits", "framework.shadowed"}
-                                  : mixed,
-        fmt::format("{} needs {}{}, and got {} of another version than it is built for{}",
-                    object.empty() ? "the code" : object, sign.thing, since, provider->label,
-                    is_in_wheels ? ": an older one on LD_LIBRARY_PATH overrides the wheel's, "
-                                   "or another wheel has overwritten it"
-                                 : ""),
-        is_in_wheels
-            ? with_commands(
-                  "{pin}, which takes toolkits off LD_LIBRARY_PATH beside wheels; or: {framework}",
-                  inquiry)
-            : with_commands("{get}, then build afresh", inquiry)};
+    return {toolkits && !is_in_wheels ? Strings{"toolkit.inconsistent", "package.cuda",
+                                                "env.mixed-toolkits", "framework.shadowed"}
+                                      : mixed,
+            fmt::format("{} needs {}{}, and got {} of another version than it is built for{}",
+                        object.empty() ? "the code" : object, sign.thing, since, provider->label,
+                        is_in_wheels ? ": an older one on LD_LIBRARY_PATH overrides the wheel's, "
+                                       "or another wheel has overwritten it"
+                                     : ""),
+            is_in_wheels ? with_commands("{pin}, which keeps toolkits off LD_LIBRARY_PATH where "
+                                         "they would hide a wheel's libraries; or: {framework}",
+                                         inquiry)
+                         : with_commands("{get}, then build afresh", inquiry)};
 }
 
 Explanation explain_name(const Inquiry& inquiry) {

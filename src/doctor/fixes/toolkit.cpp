@@ -103,7 +103,7 @@ std::string toolkit_commands(const Facts& facts, const VersionRange& toolkits,
             toolkits.text(), series_here(facts).text());
     }
     return fmt::format("take a build of that program for CUDA {}, since those for {} cannot run "
-                       "here ({}); only to compile: {}",
+                       "here ({}); if you only need to compile: {}",
                        recommend(demands_of(facts.system, facts.hardware), installed)
                            .version.value_or(series_here(facts))
                            .text(),
