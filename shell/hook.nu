@@ -59,8 +59,7 @@ def --env _cudaenv_apply [statements: list] {
     for each in $statements {
         match $each {
             [export $name $value] => { load-env {$name: (if ($name | str upcase) == PATH { $value | split row (char esep) } else { $value })} }
-            # A null hides the variable from programs. hide-env would bring back its value from before this command
-            # line.
+            # A null hides it from programs. hide-env would bring back its value from before this command line.
             [_cudaenv_unset $name] => { load-env {$name: null} }
             [private $name $value] => { $env._CUDAENV = $env._CUDAENV | upsert $name $value }
             [print $text] => { print $text }

@@ -52,8 +52,7 @@ inline bool is_within(const fs::path& path, const fs::path& directory) {
 
 } // namespace cudaenv
 
-/// Lets fmt print a path. Widths are not supported, since each folder would then compile much of
-/// fmt.
+/// Lets fmt print a path. Supporting widths would make each folder compile much of fmt.
 template <>
 struct fmt::formatter<cudaenv::fs::path> {
     constexpr auto parse(fmt::format_parse_context& context) { return context.begin(); }

@@ -58,8 +58,7 @@ std::string size_text(std::uint64_t bytes);
 /// Replaces each `part` in `text`.
 std::string replaced(std::string text, std::string_view part, std::string_view with);
 
-/// The number in a C header's `#define NAME number`. The value may also be a macro that is defined
-/// earlier.
+/// The number in a C header's `#define NAME number`. The value may also be an earlier macro.
 std::optional<int> defined_number(std::string_view header, std::string_view name);
 
 /// Sixteen hex digits that are the same in every release: stored paths are made from them.

@@ -61,8 +61,7 @@ std::optional<fs::path> counterpart_of(const std::string& path, const Target& ta
         }
         if (const auto part = parts.find(*name); part != parts.end()) {
             const fs::path same = joined(part->second, name.base());
-            // The path of a file that the target lacks stays as it is. A directory cannot replace
-            // it.
+            // A file that the target lacks keeps its path, since no directory can replace it.
             const bool is_file = inspector.exists(path) && !inspector.exists(path + "/.");
             return inspector.exists(same) ? same
                    : is_file              ? std::optional<fs::path>()

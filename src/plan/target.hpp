@@ -26,8 +26,7 @@ struct Target {
     std::optional<fs::path> libraries = {};
     /// The directory of the toolkit's DLLs, where that is not `bin`.
     std::optional<fs::path> dlls = {};
-    /// CUPTI's directory, where the toolkit does not keep CUPTI with its other headers and
-    /// libraries.
+    /// CUPTI's directory, where its headers and libraries are not with the toolkit's others.
     std::optional<fs::path> cupti = {};
     /// The directory of its pkg-config files.
     std::optional<fs::path> pkg_config = {};

@@ -22,8 +22,7 @@ Variables process_variables() {
     Variables variables;
     wchar_t* block = ::GetEnvironmentStringsW();
     for (std::wstring_view entry = block; !entry.empty(); entry = entry.data() + entry.size() + 1) {
-        // A name can start with "=": cmd.exe keeps each drive's working directory under one such as
-        // "=C:".
+        // A name can start with "=": cmd.exe keeps the working directory of drive C in "=C:".
         if (const std::size_t equals = entry.find(L'=', 1); equals != std::wstring_view::npos) {
             variables.emplace(narrow(entry.substr(0, equals)), narrow(entry.substr(equals + 1)));
         }

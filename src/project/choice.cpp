@@ -28,8 +28,7 @@ std::string parse_host_compiler(std::string_view value) {
                 R"(write it as: host_compiler = "gcc-12")");
 }
 
-/// Adds one entry of the list "architectures" or "components". Returns what is wrong with a bad
-/// one.
+/// Adds one entry of "architectures" or "components". Returns what is wrong with a bad one.
 std::optional<Problem> take_item(Preferences& preferences, std::string_view key,
                                  const std::string& item) {
     if (key == "architectures") {
@@ -101,8 +100,7 @@ Choice read_choice(const Document& document, const Strings& other_keys,
         if (key == "components" || key == "architectures") {
             for (const std::string& item :
                  words_in(with_plain_spaces(value.value_or(join(items, " "))), " \t,;")) {
-                // Release 0.1.0 only warned about these keys, so a bad entry must not be an error
-                // now.
+                // Release 0.1.0 only warned about these keys, so a bad entry must be no error.
                 if (const auto problem = take_item(choice.preferences, key, item)) {
                     warnings.push_back(document.problem_at(
                         line, problem->cause + ", so it is ignored", problem->remedy));

@@ -56,8 +56,7 @@ std::string toml_string(std::string_view text) {
     return written + '"';
 }
 
-/// cudaenv's name for a key that is written as in a Dockerfile or a .env file: CUDA_VERSION is
-/// cuda.
+/// cudaenv's name for a key written as in a Dockerfile or a .env file: CUDA_VERSION is cuda.
 std::string canonical_key(std::string_view written) {
     constexpr std::array toolkit_names{"",        "cudaenv", "cudatoolkit", "cuda_toolkit",
                                        "toolkit", "nvcc"};
@@ -73,8 +72,8 @@ std::string canonical_key(std::string_view written) {
     return find_library_kind(name) != nullptr ? name : std::string(written);
 }
 
-/// Turns a line as people write it into TOML. TOML takes `cuda = 12.10` for 12.1 and refuses `cuda
-/// = 12.4.1`, so the values of cudaenv's keys are put in quotes.
+/// Puts the values of cudaenv's keys in quotes, so that TOML can read a line as people write it.
+/// Without them it would take 12.10 for 12.1, and refuse 12.4.1.
 std::string as_toml(std::string line) {
     // Unusual spaces are replaced only outside the quotes, because a path may really hold one.
     const std::size_t open = std::min(line.find_first_of("\"'"), line.size());
@@ -227,8 +226,7 @@ void Document::index_toml() {
         }
     }
     take_appended_settings();
-    // A key such as "version" stands for "cuda" only in a pin, and only if that has no "cuda"
-    // itself.
+    // A key such as "version" stands for "cuda" only in a pin that has no "cuda" itself.
     const bool is_pin = file_.filename().string().starts_with(".cuda");
     for (Entry& entry : entries_) {
         if (const std::string name = canonical_key(entry.key);

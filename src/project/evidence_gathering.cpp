@@ -17,8 +17,7 @@ struct Weighed {
     std::size_t file_row = 0;
 
     auto strength() const {
-        // An image's `row` only compares the stages of one Dockerfile, so there the file counts
-        // first.
+        // An image's `row` only compares one Dockerfile's stages, so the file counts first.
         const bool is_image = clue.rank == Clue::Rank::image;
         return std::tuple(clue.rank, depth, is_image ? file_row : 0, clue.basis, clue.row,
                           file_row);
@@ -51,8 +50,7 @@ std::vector<Weighed> read_files(ProjectReading& reading, const std::vector<Proje
             found.push_back({std::move(clue), file.depth, file.row});
         }
     }
-    // Where the lock has only a torch without CUDA, the plain "torch" of pyproject.toml means that
-    // one.
+    // If the lock has only a torch without CUDA, pyproject.toml's plain "torch" means that one.
     std::erase_if(found, [&](const Weighed& each) {
         return each.clue.basis == Clue::Basis::table &&
                each.clue.file.filename() == "pyproject.toml" && is_about_torch(each.clue) &&

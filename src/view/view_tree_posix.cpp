@@ -122,8 +122,7 @@ void write_compiler(const fs::path& staged, const fs::path& view, const Toolkit&
     if (host) {
         profile += "\nPATH += $(_HERE_)/../host-compiler:\n";
         remove_files(contents, "bin/nvcc");
-        // nvcc prints its file's name up to the first dot, and CMake knows it by "nvcc" in that
-        // output.
+        // nvcc prints its file's name up to the first dot, and CMake expects "nvcc" there.
         contents.add("bin/nvcc.real", toolkit.nvcc.value_or(""));
         write_wrapper(staged / "bin/nvcc", view / "bin/nvcc.real", {},
                       fmt::format("export PATH={}:\"$PATH\"\n",

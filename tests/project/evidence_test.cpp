@@ -10,8 +10,7 @@ namespace {
 
 using Files = std::map<std::string, std::string>;
 
-/// A cloned repository. The tests fill it with shortened forms of the files that public projects
-/// have.
+/// A cloned repository. The tests fill it with shortened forms of public projects' files.
 struct Cloned : Workstation {
     Cloned() {
         directory = project("clone", "");

@@ -12,8 +12,7 @@
 namespace cudaenv::testing {
 namespace {
 
-/// The system's part of PATH. Where /usr/bin has an nvcc, it is a directory of links to all the
-/// rest.
+/// The system's part of PATH. If /usr/bin has an nvcc, it is a directory of links to all else.
 std::string system_programs(const fs::path& base) {
     if (!path_exists("/usr/bin/nvcc")) {
         return "/usr/bin:/bin";

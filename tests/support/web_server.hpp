@@ -9,8 +9,7 @@
 
 namespace cudaenv::testing {
 
-/// A stand-in for NVIDIA's server. It serves a directory over HTTP on loopback, and fails when told
-/// to.
+/// A stand-in for NVIDIA's server. It serves a directory on loopback, and fails when told to.
 class WebServer {
 public:
     enum class Fault {

@@ -17,8 +17,7 @@ struct Wine : Mirrored {
 
     /// The real file for a Windows path that starts with C:\ in this prefix.
     fs::path at(const std::string& path) const;
-    /// Copies the program built from tests/doubles/windows_program.cpp, which acts according to its
-    /// name.
+    /// Copies the program from tests/doubles/windows_program.cpp. Its name decides what it does.
     static void stand_in(const fs::path& file);
     /// A stand-in for what NVIDIA's installer makes.
     static void add_toolkit(const fs::path& place, const std::string& version);

@@ -4,8 +4,7 @@ namespace cudaenv {
 
 void read_conda_environment(ProjectReading& reading, const fs::path& file,
                             const std::string& text) {
-    // An environment file can have any name, so every YAML file comes here. Most are something
-    // else.
+    // An environment file can have any name, so most YAML files that come here are something else.
     if (!contains("\n" + text, "\ndependencies:") &&
         !file.filename().string().starts_with("environment")) {
         return;
