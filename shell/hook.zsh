@@ -8,7 +8,6 @@ zmodload -F zsh/system b:sysread
 
 function _cudaenv_hook {
     emulate -L zsh
-    setopt no_all_export no_err_exit no_err_return no_warn_create_global
     local _cudaenv_pin=$PWD/.cudaversion _cudaenv_files _cudaenv_now
     [[ -f $_cudaenv_pin && -s $_cudaenv_pin && -r $_cudaenv_pin ]] || _cudaenv_find_pin &&
         sysread -s 66000 _cudaenv_files <$_cudaenv_pin
@@ -129,7 +128,6 @@ function _cudaenv_fail {
 
 function _cudaenv_apply {
     emulate -L zsh
-    setopt no_all_export no_err_exit no_err_return no_warn_create_global
     trap '' INT # Unlike bash, zsh puts the user's trap back by itself.
     eval $1
 }

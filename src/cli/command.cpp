@@ -1,5 +1,7 @@
 #include "cli/command.hpp"
 
+#include <array>
+
 namespace cudaenv {
 
 const std::vector<Command>& all_commands() {
@@ -14,6 +16,13 @@ const std::vector<Command>& all_commands() {
 }
 
 const Command* find_command(std::string_view name) {
+    // These two are run all the time, and making the whole table takes a tenth of such a run.
+    static const std::array frequent{init_command(), exec_command()};
+    for (const Command& command : frequent) {
+        if (command.name == name) {
+            return &command;
+        }
+    }
     for (const Command& command : all_commands()) {
         if (command.name == name || is_one_of(name, command.aliases)) {
             return &command;

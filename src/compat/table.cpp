@@ -25,6 +25,12 @@ bool Row::has_column(std::string_view column) const {
 
 std::vector<Row> table_rows(std::string_view file, std::string_view prefix) {
     std::vector<Row> rows;
+    visit_rows(file, [&](Row row) { rows.push_back(std::move(row)); }, prefix);
+    return rows;
+}
+
+void visit_rows(std::string_view file, const std::function<void(Row)>& visit,
+                std::string_view prefix) {
     std::shared_ptr<const Strings> columns;
     for (std::string_view rest = embedded_file(file); !rest.empty();) {
         const std::string_view line = rest.substr(0, rest.find('\n'));
@@ -35,10 +41,9 @@ std::vector<Row> table_rows(std::string_view file, std::string_view prefix) {
         if (!columns) {
             columns = std::make_shared<const Strings>(split(line, '\t'));
         } else if (line.starts_with(prefix)) {
-            rows.emplace_back(columns, split(line, '\t'));
+            visit({columns, split(line, '\t')});
         }
     }
-    return rows;
 }
 
 } // namespace cudaenv

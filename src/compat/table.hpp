@@ -3,6 +3,7 @@
 #include "core/text.hpp"
 #include "core/version.hpp"
 
+#include <functional>
 #include <memory>
 
 namespace cudaenv {
@@ -26,6 +27,10 @@ private:
 
 /// The rows of a tab-separated file in data/ whose lines start with `prefix`.
 std::vector<Row> table_rows(std::string_view file, std::string_view prefix = "");
+
+/// The same rows one at a time, which spares a switch the memory for all of them.
+void visit_rows(std::string_view file, const std::function<void(Row)>& visit,
+                std::string_view prefix = "");
 
 /// The version in a cell that always has one.
 inline Version version_in(std::string_view cell) {

@@ -30,15 +30,17 @@ std::size_t edit_distance(std::string_view from, std::string_view to) {
 }
 
 bool is_plain_word(std::string_view text) {
-    constexpr std::string_view plain =
-        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+./:,@";
-    return !text.empty() && text.find_first_not_of(plain) == std::string_view::npos;
+    return !text.empty() && std::ranges::all_of(text, [](char each) {
+        return (each >= 'a' && each <= 'z') || (each >= 'A' && each <= 'Z') || is_digit(each) ||
+               std::string_view("_/-.+:,@").find(each) != std::string_view::npos;
+    });
 }
 
 } // namespace
 
 Strings split(std::string_view text, char separator) {
     Strings pieces;
+    pieces.reserve(text.empty() ? 0 : std::ranges::count(text, separator) + 1);
     for (std::size_t start = 0; !text.empty() && start <= text.size();) {
         const std::size_t end = std::min(text.find(separator, start), text.size());
         pieces.emplace_back(text.substr(start, end - start));

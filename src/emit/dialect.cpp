@@ -18,18 +18,18 @@ std::string list_in(const Dialect& dialect, std::string_view name, const Strings
 
 /// The lists that seldom change, and `more` of that kind. It is empty if the hook has them.
 std::string steady_lists(const Dialect& dialect, const HookAnswer& answer, std::string_view more) {
-    const std::string code = list_in(dialect, "_CUDAENV_VARIABLES", answer.variables) +
-                             std::string(more) +
-                             list_in(dialect, "_CUDAENV_MARKERS", answer.markers);
-    const std::string hash = stable_hash(code);
-    return hash != answer.known ? code + dialect.set_private(known_variable, hash) : "";
+    const std::string hash = stable_hash(
+        fmt::format("{}\n{}\n{}", join(answer.variables, " "), more, join(answer.markers, " ")));
+    if (hash == answer.known) {
+        return "";
+    }
+    return list_in(dialect, "_CUDAENV_VARIABLES", answer.variables) + std::string(more) +
+           list_in(dialect, "_CUDAENV_MARKERS", answer.markers) +
+           dialect.set_private(known_variable, hash);
 }
 
 std::string watch_function(const Dialect& dialect, const HookAnswer& answer) {
     Look look;
-    for (const std::string& name : answer.variables) {
-        look.values += "$" + name + "/";
-    }
     for (const std::string& path : answer.paths) {
         look.facts.push_back((is_one_of(path, answer.absent) ? "! -e " : "-e ") +
                              dialect.word(path));

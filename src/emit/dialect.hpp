@@ -8,8 +8,6 @@ namespace cudaenv {
 /// The parts of `_cudaenv_look`, the function that a hook runs at each prompt. Code that is spelled
 /// out takes half the time of loops over lists.
 struct Look {
-    /// "$A/$B/", for the variables.
-    std::string values;
     /// Conditions for `test`, such as "! -e /a/path". They all hold now.
     Strings facts;
     /// Calls of the hook's functions, for what is more than a fact.

@@ -1,5 +1,6 @@
 #include "plan/state.hpp"
 
+#include <array>
 #include <charconv>
 
 namespace cudaenv {
@@ -11,6 +12,16 @@ constexpr std::string_view absent = "%";
 using Field = std::optional<std::string>;
 using Fields = std::vector<Field>;
 
+constexpr auto needs_escape = [] {
+    constexpr std::string_view special = R"(%,;'"\$`)";
+    std::array<bool, 256> table{};
+    for (int byte = 0; byte < std::ssize(table); ++byte) {
+        table.at(byte) = byte <= ' ' || byte > '~' ||
+                         special.find(static_cast<char>(byte)) != std::string_view::npos;
+    }
+    return table;
+}();
+
 std::string escape(const Field& field) {
     if (!field) {
         return std::string(absent);
@@ -18,7 +29,7 @@ std::string escape(const Field& field) {
     std::string text;
     for (const char character : *field) {
         const auto byte = static_cast<unsigned char>(character);
-        if (byte <= ' ' || byte > '~' || contains(R"(%,;'"\$`)", {&character, 1})) {
+        if (needs_escape[byte]) {
             text += fmt::format("%{:02x}", byte);
         } else {
             text += character;
@@ -29,7 +40,12 @@ std::string escape(const Field& field) {
 
 std::optional<Fields> parse_fields(std::string_view row) {
     Fields fields;
-    for (std::string_view rest : split(row, ',')) {
+    for (std::string& field : split(row, ',')) {
+        std::string_view rest = field;
+        if (rest.find('%') == std::string_view::npos && rest.find('\0') == std::string_view::npos) {
+            fields.emplace_back(std::move(field));
+            continue;
+        }
         if (rest == absent) {
             fields.emplace_back();
             continue;

@@ -17,20 +17,23 @@ const std::vector<VariableRule>& variable_rules() {
             {"search", VariableRule::Action::search},
             {"flags", VariableRule::Action::flags}};
         std::vector<VariableRule> all;
-        for (const Row& row : table_rows("data/variables.tsv")) {
+        visit_rows("data/variables.tsv", [&](const Row& row) {
             if (row["system"] != (is_windows ? "linux" : "windows")) {
                 all.push_back(
                     {row["name"], row["owner"], row.words("part"), actions.at(row["action"])});
             }
-        }
+        });
         return all;
     }();
     return rules;
 }
 
-Strings managed_variables() {
-    Strings names;
-    std::ranges::transform(variable_rules(), std::back_inserter(names), &VariableRule::name);
+const Strings& managed_variables() {
+    static const Strings names = [] {
+        Strings all;
+        std::ranges::transform(variable_rules(), std::back_inserter(all), &VariableRule::name);
+        return all;
+    }();
     return names;
 }
 

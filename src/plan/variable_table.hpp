@@ -21,7 +21,7 @@ struct VariableRule {
 const std::vector<VariableRule>& variable_rules();
 
 /// The name of every variable that a plan can touch.
-Strings managed_variables();
+const Strings& managed_variables();
 
 bool holds_flags(std::string_view name);
 

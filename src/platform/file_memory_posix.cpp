@@ -4,8 +4,8 @@
 #include "platform/files_posix.hpp"
 #include "platform/lookups_posix.hpp"
 
+#include <map>
 #include <memory>
-#include <unordered_map>
 
 namespace cudaenv {
 namespace {
@@ -111,9 +111,9 @@ private:
         if (parts.name.empty()) {
             return false;
         }
-        const std::string directory(parts.directory);
+        static const Known nothing;
+        const std::string_view directory = parts.directory;
         const auto found = known_.find(directory);
-        const Known nothing;
         const Known& known = found != known_.end() ? found->second : nothing;
         const bool is_missing =
             known.link_status.says_absent() || known.names.says_absent() ||
@@ -124,14 +124,14 @@ private:
         return is_missing;
     }
 
-    bool is_unlisted(const std::string& directory, const Strings& names, std::string_view name) {
+    bool is_unlisted(std::string_view directory, const Strings& names, std::string_view name) {
         // Some file systems ignore case.
         const auto is_alike = [&](const std::string& each) {
             return each.size() == name.size() && lower(each) == lower(name);
         };
         // An automounter's directory has no size, and lists only what is mounted already.
         return std::ranges::none_of(names, is_alike) &&
-               file_status(directory).value_or(FileStatus{}).size > 0;
+               file_status(std::string(directory)).value_or(FileStatus{}).size > 0;
     }
 
     std::optional<std::string> resolve(const std::string& path) {
@@ -157,7 +157,7 @@ private:
         return real;
     }
 
-    std::unordered_map<std::string, Known> known_;
+    std::map<std::string, Known, std::less<>> known_;
 };
 
 /// It is null unless this thread has a `FileMemory`.

@@ -1,6 +1,9 @@
 #include "platform/machine.hpp"
 
 #include "platform/files.hpp"
+
+#include <array>
+
 namespace cudaenv {
 
 fs::path Machine::absolute(std::string_view typed) const {
@@ -23,6 +26,12 @@ fs::path Machine::absolute(std::string_view typed) const {
 }
 
 bool Machine::is_shared_prefix(const fs::path& directory) const {
+    // Comparing paths is slow, and the last name rules most directories out.
+    const std::string name = directory.filename().string();
+    if (!is_one_of(name, std::array{"", "/", "usr", "local", ".local"}) &&
+        name != root.filename().string() && (!home || name != home->filename().string())) {
+        return false;
+    }
     for (const fs::path& top : {fs::path("/"), root}) {
         if (directory == top || directory == top / "usr" || directory == top / "usr/local") {
             return true;

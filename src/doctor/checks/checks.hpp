@@ -38,8 +38,8 @@ std::vector<Check> project_checks();
 std::vector<Check> windows_checks();
 
 /// Findings of the same status are shown in this order.
-constexpr std::array check_groups{driver_checks,   environment_checks, toolkit_checks,
-                                  compiler_checks, framework_checks,   package_checks,
-                                  project_checks,  windows_checks};
+inline constexpr std::array check_groups{driver_checks,   environment_checks, toolkit_checks,
+                                         compiler_checks, framework_checks,   package_checks,
+                                         project_checks,  windows_checks};
 
 } // namespace cudaenv

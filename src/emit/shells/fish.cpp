@@ -16,9 +16,10 @@ std::string fish_word(std::string_view text) {
 
 std::string fish_look(const HookAnswer& answer, const Look& parts) {
     return fmt::format(
-        "function _cudaenv_look\nset -g _CUDAENV_NOW \"{}\"\ntest {}; or set -p _CUDAENV_NOW "
+        "function _cudaenv_look\nset -g _CUDAENV_NOW \"${}\"\ntest {}; or set -p _CUDAENV_NOW "
         "'!'\n{}{}end\n",
-        parts.values, parts.facts.empty() ? "-e /" : join(parts.facts, " -a "), parts.calls,
+        join(answer.variables, "\" \"$"), parts.facts.empty() ? "-e /" : join(parts.facts, " -a "),
+        parts.calls,
         answer.runtime.empty() ? "" : "_cudaenv_look_behind " + fish_word(answer.runtime) + "\n");
 }
 

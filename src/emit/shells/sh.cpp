@@ -9,10 +9,18 @@ std::string posix_look(const HookAnswer& answer, const Look& parts) {
     if (!answer.runtime.empty()) {
         facts.push_back(posix_word(answer.runtime) + " -ef " + posix_word(answer.runtime_file));
     }
+    // zsh's time for one word grows with the square of the expansions in it.
+    constexpr std::size_t names_in_a_word = 12;
+    std::string values;
+    for (std::size_t at = 0; at < answer.variables.size(); ++at) {
+        values.append(at % names_in_a_word == 0 ? " _cudaenv_now+=$" : "$")
+            .append(answer.variables[at])
+            .append("/");
+    }
     return fmt::format("function _cudaenv_look {{\n[[ {} ]] || _cudaenv_now='!'\n"
                        "if [[ -o nounset ]]; then _cudaenv_look_at_variables; "
-                       "else _cudaenv_now+={}; fi\n{}}}\n",
-                       facts.empty() ? "-e /" : join(facts, " && "), parts.values, parts.calls);
+                       "else{}; fi\n{}}}\n",
+                       facts.empty() ? "-e /" : join(facts, " && "), values, parts.calls);
 }
 
 } // namespace
