@@ -2,6 +2,7 @@
 
 import os
 import pty
+import random
 import select
 import signal
 import statistics
@@ -82,10 +83,12 @@ class Terminal:
         os.waitpid(self.pid, 0)
 
 
-def medians(rounds: int, samplers: dict[str, Callable[[int], float]], burst: int = 1) -> dict[str, float]:
-    """Interleaves them, `burst` at a time, so that the machine's drift falls on all alike."""
+def medians(rounds: int, samplers: dict[str, Callable[[int], float]]) -> dict[str, float]:
+    """They take turns at every sample, in a random order. So the machine's drift falls on all alike, and each
+    starts with the processor's caches full of another's work, as after a real command."""
     samples: dict[str, list[float]] = {name: [] for name in samplers}
-    for start in range(0, rounds + 2 * burst, burst):
-        for name, sample in samplers.items():
-            samples[name] += [sample(start + index) for index in range(burst)]
-    return {name: statistics.median(values[2 * burst :]) for name, values in samples.items()}  # After warming up.
+    chance = random.Random(1)
+    for index in range(rounds + 2):
+        for name, sample in chance.sample(list(samplers.items()), len(samplers)):
+            samples[name].append(sample(index))
+    return {name: statistics.median(values[2:]) for name, values in samples.items()}  # After warming up.
