@@ -68,14 +68,9 @@ function _cudaenv_look_at_view
     string match -qr '^(3\.[6-9]|[4-9])' $version; and set -a _CUDAENV_NOW (path mtime $argv[2..-1])
 end
 
-# fish cannot test whether two paths are one file.
-function _cudaenv_look_behind
-    test -e $argv[1]; and set -a _CUDAENV_NOW (builtin realpath $argv[1])
-end
-
 function _cudaenv_look_at_link
     set -a _CUDAENV_NOW $argv[1]*
-    _cudaenv_look_behind $argv[1]
+    test -e $argv[1]; and set -a _CUDAENV_NOW (builtin realpath $argv[1])
 end
 
 function _cudaenv_passes --argument-names directory other

@@ -8,7 +8,15 @@ namespace cudaenv {
 
 Row::Row(std::shared_ptr<const Strings> columns, Strings cells)
     : columns_(std::move(columns)), cells_(std::move(cells)) {
-    cells_.resize(columns_->size()); // Editors trim the tabs of empty last cells.
+    cells_.resize(columns_->size());
+}
+
+void Row::take(std::string_view line) {
+    // Editors trim the tabs of empty last cells.
+    for (std::string& cell : cells_) {
+        cell = line.substr(0, line.find('\t'));
+        line.remove_prefix(std::min(cell.size() + 1, line.size()));
+    }
 }
 
 const std::string& Row::operator[](std::string_view column) const {
@@ -25,23 +33,24 @@ bool Row::has_column(std::string_view column) const {
 
 std::vector<Row> table_rows(std::string_view file, std::string_view prefix) {
     std::vector<Row> rows;
-    visit_rows(file, [&](Row row) { rows.push_back(std::move(row)); }, prefix);
+    visit_rows(file, [&](const Row& row) { rows.push_back(row); }, prefix);
     return rows;
 }
 
-void visit_rows(std::string_view file, const std::function<void(Row)>& visit,
+void visit_rows(std::string_view file, const std::function<void(const Row&)>& visit,
                 std::string_view prefix) {
-    std::shared_ptr<const Strings> columns;
+    std::optional<Row> row;
     for (std::string_view rest = embedded_file(file); !rest.empty();) {
         const std::string_view line = rest.substr(0, rest.find('\n'));
         rest.remove_prefix(std::min(line.size() + 1, rest.size()));
         if (line.starts_with('#')) {
             continue;
         }
-        if (!columns) {
-            columns = std::make_shared<const Strings>(split(line, '\t'));
+        if (!row) {
+            row.emplace(std::make_shared<const Strings>(split(line, '\t')), Strings{});
         } else if (line.starts_with(prefix)) {
-            visit({columns, split(line, '\t')});
+            row->take(line);
+            visit(*row);
         }
     }
 }

@@ -13,6 +13,9 @@ class Row {
 public:
     Row(std::shared_ptr<const Strings> columns, Strings cells);
 
+    /// Replaces its cells with those of a line.
+    void take(std::string_view line);
+
     const std::string& operator[](std::string_view column) const;
 
     bool has_column(std::string_view column) const;
@@ -29,7 +32,7 @@ private:
 std::vector<Row> table_rows(std::string_view file, std::string_view prefix = "");
 
 /// The same rows one at a time, which spares a switch the memory for all of them.
-void visit_rows(std::string_view file, const std::function<void(Row)>& visit,
+void visit_rows(std::string_view file, const std::function<void(const Row&)>& visit,
                 std::string_view prefix = "");
 
 /// The version in a cell that always has one.

@@ -119,7 +119,7 @@ private:
             known.link_status.says_absent() || known.names.says_absent() ||
             (known.names.value && is_unlisted(directory, *known.names.value, parts.name)) ||
             (absences && absences->is_absent(directory, parts.name)) ||
-            (!known.link_status.value && is_absent(directory));
+            (!known.link_status.value && !known.real_path.value && is_absent(directory));
         errno = is_missing ? ENOENT : errno;
         return is_missing;
     }

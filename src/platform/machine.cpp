@@ -1,9 +1,6 @@
 #include "platform/machine.hpp"
 
 #include "platform/files.hpp"
-
-#include <array>
-
 namespace cudaenv {
 
 fs::path Machine::absolute(std::string_view typed) const {
@@ -26,18 +23,18 @@ fs::path Machine::absolute(std::string_view typed) const {
 }
 
 bool Machine::is_shared_prefix(const fs::path& directory) const {
-    // Comparing paths is slow, and the last name rules most directories out.
+    // Comparing paths is slow, so the last name goes first.
     const std::string name = directory.filename().string();
-    if (!is_one_of(name, std::array{"", "/", "usr", "local", ".local"}) &&
-        name != root.filename().string() && (!home || name != home->filename().string())) {
-        return false;
-    }
+    const auto is = [&](const fs::path& path) {
+        return path.filename().string() == name && directory == path;
+    };
     for (const fs::path& top : {fs::path("/"), root}) {
-        if (directory == top || directory == top / "usr" || directory == top / "usr/local") {
+        if (is(top) || (name == "usr" && is(top / name)) ||
+            (name == "local" && is(top / "usr/local"))) {
             return true;
         }
     }
-    return home && (directory == *home || directory == *home / ".local");
+    return home && (is(*home) || (name == ".local" && is(*home / name)));
 }
 
 std::string Machine::display(const fs::path& path) const {

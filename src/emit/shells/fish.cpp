@@ -15,12 +15,18 @@ std::string fish_word(std::string_view text) {
 }
 
 std::string fish_look(const HookAnswer& answer, const Look& parts) {
-    return fmt::format(
-        "function _cudaenv_look\nset -g _CUDAENV_NOW \"${}\"\ntest {}; or set -p _CUDAENV_NOW "
-        "'!'\n{}{}end\n",
-        join(answer.variables, "\" \"$"), parts.facts.empty() ? "-e /" : join(parts.facts, " -a "),
-        parts.calls,
-        answer.runtime.empty() ? "" : "_cudaenv_look_behind " + fish_word(answer.runtime) + "\n");
+    Strings facts = parts.facts;
+    if (!answer.runtime.empty()) {
+        facts.push_back("-e " + fish_word(answer.runtime));
+    }
+    // fish cannot test whether two paths are one file.
+    const std::string runtime = answer.runtime.empty()
+                                    ? ""
+                                    : fmt::format("and set -a _CUDAENV_NOW (builtin realpath {})\n",
+                                                  fish_word(answer.runtime));
+    return fmt::format("function _cudaenv_look\nset -g _CUDAENV_NOW $$_CUDAENV_VARIABLES\n"
+                       "test {}\n{}or set -p _CUDAENV_NOW '!'\n{}end\n",
+                       facts.empty() ? "-e /" : join(facts, " -a "), runtime, parts.calls);
 }
 
 } // namespace
