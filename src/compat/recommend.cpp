@@ -137,6 +137,14 @@ std::string conflict_in(const Demands& all) {
     };
     const std::string driver = "driver " + all.driver.value_or(Version{}).text();
     const std::string framework = all.frameworks.empty() ? "" : all.frameworks.front().label();
+    for (const Framework& each : all.frameworks) {
+        const auto is_taken = [&](const Version& series) {
+            return assess_framework({}, each, series).obstacles.empty();
+        };
+        if (std::ranges::none_of(candidates_for(all), is_taken)) {
+            return each.label() + " names a CUDA version that NVIDIA has not released";
+        }
+    }
     if (fails({}, {}, true)) {
         return framework + " and Windows conflict: it has no GPU build there after 2.10";
     }

@@ -54,6 +54,7 @@ TEST_CASE_METHOD(Sandbox, "recommend: what-if inputs") {
          {"--gpu 3.5 --gpu 12.0", "", "no toolkit targets both"},
          {"--driver 440.33 --gpu 8.6", "", "driver 440.33 and a GPU"},
          {"--driver 470.57.02 --for torch==2.8", "", "driver 470.57.02 and torch 2.8 conflict"},
+         {"--driver 570.86.10 --for torch==2.5+cu127", "", "has not released"},
          {"--os windows --for tensorflow==2.15", "", "Windows conflict"}}));
     CAPTURE(words);
     const Strings arguments = split("recommend " + words, ' ');
