@@ -119,8 +119,11 @@ void gather_parts(const std::vector<Part>& parts, const Mirror& mirror, const fs
     using Step = Job::Step;
     const SignalWatch watch;
     make_folders(downloads);
+    // A large part that started last would leave the other cores idle until it was done.
+    std::vector<Part> largest_first = parts;
+    std::ranges::stable_sort(largest_first, std::greater(), &Part::size);
     std::list<Job> jobs;
-    for (const Part& part : parts) {
+    for (const Part& part : largest_first) {
         jobs.emplace_back(part, mirror, downloads);
     }
     const auto at = [&](Step step) { return std::ranges::count(jobs, step, &Job::step); };
