@@ -7,10 +7,11 @@
 namespace cudaenv {
 namespace {
 
-/// Leaves out the directories that are missing or empty, and measures the others.
+/// Leaves out what is missing and the empty directories, and measures the rest.
 std::vector<Leftover> measured(std::vector<Leftover> candidates) {
     std::erase_if(candidates, [](const Leftover& each) {
-        return is_link(each.path) || names_in(each.path).empty();
+        return is_link(each.path) || !path_exists(each.path) ||
+               (is_folder(each.path) && names_in(each.path).empty());
     });
     for (Leftover& each : candidates) {
         each.bytes = disk_usage({each.path}).freeable();

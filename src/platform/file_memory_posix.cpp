@@ -49,10 +49,22 @@ public:
         return recall(known_[path].real_path, [&] { return resolve(path); });
     }
 
-    const std::optional<Strings>& names_in(const std::string& directory) {
-        return recall(known_[directory].names, [&] {
+    /// The names that start with `prefix`, in no order.
+    Strings names_in(const std::string& directory, std::string_view prefix) {
+        // Those of hundreds of conda environments would take megabytes, and each is needed once.
+        constexpr int most_listings = 32;
+        if (!known_[directory].names.is_known && ++listings_ > most_listings) {
+            return lookups::names_in(directory.c_str(), prefix).value_or(Strings{});
+        }
+        const auto& all = recall(known_[directory].names, [&] {
             return is_absent(directory) ? std::nullopt : lookups::names_in(directory.c_str(), "");
         });
+        Strings names;
+        if (all) {
+            std::ranges::copy_if(*all, std::back_inserter(names),
+                                 [&](const std::string& name) { return name.starts_with(prefix); });
+        }
+        return names;
     }
 
     /// Each directory in a real path is its own real path too.
@@ -158,6 +170,7 @@ private:
     }
 
     std::map<std::string, Known, std::less<>> known_;
+    int listings_ = 0;
 };
 
 /// It is null unless this thread has a `FileMemory`.
@@ -179,7 +192,7 @@ FileMemory::FileMemory(const Machine& machine, const Variables& variables) {
 
 void FileMemory::list_early(const fs::path& directory) {
     if (answers) {
-        answers->names_in(directory.string());
+        answers->names_in(directory.string(), "/"); // No name starts that way.
     }
 }
 
@@ -213,13 +226,8 @@ std::optional<fs::path> real_path(const fs::path& path) {
 }
 
 Strings names_in(const fs::path& directory, std::string_view prefix) {
-    Strings names;
-    if (!answers) {
-        names = lookups::names_in(directory.c_str(), prefix).value_or(Strings{});
-    } else if (const auto& all = answers->names_in(directory.string())) {
-        std::ranges::copy_if(*all, std::back_inserter(names),
-                             [&](const std::string& name) { return name.starts_with(prefix); });
-    }
+    Strings names = answers ? answers->names_in(directory.string(), prefix)
+                            : lookups::names_in(directory.c_str(), prefix).value_or(Strings{});
     std::ranges::sort(names);
     return names;
 }

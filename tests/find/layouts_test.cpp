@@ -183,6 +183,7 @@ TEST_CASE_METHOD(Sandbox,
     NEEDS("strace")
     install("12.4");
     fake_conda_toolkit(home / "miniforge3/envs/other", "12.0.76");
+    write(home / ".conda/environments.txt", "");
     const auto calls_for = [&](const char* pin) {
         write(home / ".cudaversion", pin);
         return run({"strace", "-e", "trace=%file", "cudaenv", "hook", "bash", "change"}).err;
