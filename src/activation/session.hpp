@@ -36,8 +36,7 @@ public:
     void reread();
 
     /// From now on, acts as if the pin in `file` asked for this, and CUDAENV_VERSION were unset.
-    /// That
-    /// lets `sync` prove a pin before it writes it.
+    /// That lets `sync` prove a pin before it writes it.
     void suppose_pin(const fs::path& file, const Choice& choice);
 
     /// Takes note of what the start-up files left, and forgets which warnings were shown.
@@ -53,8 +52,7 @@ public:
     Activation activate(const std::optional<Request>& wanted = {});
 
     /// Whether the hook, or an earlier `env` or `exec`, has left this environment without the
-    /// stack's
-    /// toolkit. That happens where a switch could not be made.
+    /// stack's toolkit. That happens where a switch could not be made.
     bool has_missed(const Stack& stack) const;
 
     /// The finished environment, with the state that lets a later run undo it.

@@ -115,7 +115,7 @@ std::vector<Framework> releases_of(std::string_view name, const VersionRange& ve
     std::vector<Framework> releases;
     const std::vector<Row> rows = table_rows(frameworks_table, std::string(name) + "\t");
     for (const Row& row : rows) {
-        if (versions.within(versions_in(row))) {
+        if (versions.overlap_with(versions_in(row))) {
             releases.push_back(
                 {row["framework"],
                  row["last"],
@@ -129,7 +129,7 @@ std::optional<PlainBuild> plain_build(std::string_view package, const VersionRan
     std::optional<PlainBuild> newest;
     const std::vector<Row> rows = table_rows("data/pypi_builds.tsv", std::string(package) + "\t");
     for (const Row& row : rows) {
-        if (const auto common = versions.within(versions_in(row))) {
+        if (const auto common = versions.overlap_with(versions_in(row))) {
             newest = {.version = common->to,
                       .cuda = Version::parse(row["cuda"]),
                       .platforms = row.words("platforms"),

@@ -44,7 +44,7 @@ bool VersionRange::contains(const Version& version) const {
     return version >= from.first(version.numbers.size()) && version.first(to.numbers.size()) <= to;
 }
 
-std::optional<VersionRange> VersionRange::within(const VersionRange& other) const {
+std::optional<VersionRange> VersionRange::overlap_with(const VersionRange& other) const {
     const bool ends_first =
         to.starts_with(other.to) || (!other.to.starts_with(to) && to < other.to);
     const VersionRange common{std::max(from, other.from), ends_first ? to : other.to};

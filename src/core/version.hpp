@@ -41,7 +41,7 @@ struct VersionRange {
 
     bool contains(const Version& version) const;
     /// What it has in common with another, if anything.
-    std::optional<VersionRange> within(const VersionRange& other) const;
+    std::optional<VersionRange> overlap_with(const VersionRange& other) const;
     /// Whether all of it has the same first two numbers.
     bool is_one_series() const { return to.numbers.size() > 1 && from.first(2) == to.first(2); }
     /// "12.4", "12.x", "11.1 to 12.9" or "13.0 or later".

@@ -12,6 +12,18 @@ fs::path around_first_nvcc(const Variables& variables) {
     return nvcc ? real_path(*nvcc).value_or(*nvcc).parent_path().parent_path() : fs::path();
 }
 
+std::vector<Place> store_places(const Machine& machine) {
+    std::vector<Place> places;
+    for (const fs::path& store : stores_of(machine)) {
+        for (const fs::path& root : children(store, "cuda-")) {
+            places.push_back({root, "installed",
+                              Version::parse(root.filename().string().substr(5)).has_value()});
+        }
+        places.push_back({.directory = store, .origin = "installed", .is_for_libraries = true});
+    }
+    return places;
+}
+
 } // namespace
 
 std::optional<fs::path> default_store(const Machine& machine) {
@@ -26,18 +38,6 @@ Paths stores_of(const Machine& machine) {
     }
     stores.erase(std::unique(stores.begin(), stores.end()), stores.end());
     return stores;
-}
-
-std::vector<Place> store_places(const Machine& machine) {
-    std::vector<Place> places;
-    for (const fs::path& store : stores_of(machine)) {
-        for (const fs::path& root : children(store, "cuda-")) {
-            places.push_back({root, "installed",
-                              Version::parse(root.filename().string().substr(5)).has_value()});
-        }
-        places.push_back({.directory = store, .origin = "installed", .is_for_libraries = true});
-    }
-    return places;
 }
 
 std::vector<Place> standalone_places(const Machine& machine, const Variables& variables,

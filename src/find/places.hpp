@@ -28,8 +28,6 @@ struct Place {
 std::optional<fs::path> default_store(const Machine& machine);
 /// The stores that the settings name, and then the default one, which may hold earlier installs.
 Paths stores_of(const Machine& machine);
-/// The places in those stores.
-std::vector<Place> store_places(const Machine& machine);
 
 /// The folder of a store in which `sync` puts host compilers.
 constexpr const char* store_compilers_name = "host-compilers";

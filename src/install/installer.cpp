@@ -195,7 +195,7 @@ private:
         const Choice& pin = session_.project().choice;
         const bool is_pinned_version =
             pin.cuda &&
-            VersionRange::of(pin.cuda->version).within(VersionRange::of(request.version));
+            VersionRange::of(pin.cuda->version).overlap_with(VersionRange::of(request.version));
         const Components& pinned =
             (is_pinned_version ? pin.preferences : selection.preferences).components;
         wanted.insert(pinned.begin(), pinned.end());

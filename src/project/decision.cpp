@@ -38,7 +38,7 @@ void narrow_by_weaker_clues(Demands& demands, const Evidence& evidence) {
         Demands narrower = demands;
         narrower.stated.clear();
         for (const VersionRange& range : demands.stated) {
-            if (const auto common = range.within(clue.cuda)) {
+            if (const auto common = range.overlap_with(clue.cuda)) {
                 narrower.stated.push_back(*common);
             }
         }

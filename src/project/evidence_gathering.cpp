@@ -200,7 +200,7 @@ bool is_redundant(const Clue& clue, const Clue& stronger, bool is_choice) {
     if (clue.file != stronger.file) {
         return false;
     }
-    if (clue.cuda.within(stronger.cuda) == stronger.cuda) {
+    if (clue.cuda.overlap_with(stronger.cuda) == stronger.cuda) {
         return true; // It allows all that the stronger one does.
     }
     if (is_choice || clue.rank >= Clue::Rank::image) {

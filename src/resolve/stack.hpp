@@ -18,8 +18,7 @@ struct Stack : Selection {
     /// The Python environment's library that keeps the toolkit off LD_LIBRARY_PATH.
     std::optional<fs::path> shadowed;
     /// Whether it is a site's toolkit whose view only changes the compiler. Programs are then
-    /// linked to
-    /// the toolkit itself, which other users can read too.
+    /// linked to the toolkit itself, which other users can read too.
     bool has_shared_libraries = false;
     /// Whether nvcc's programs need a run path to the toolkit. They do where it is kept off
     /// LD_LIBRARY_PATH, and where conda's gcc gives them one to its environment's CUDA.

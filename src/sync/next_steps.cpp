@@ -109,7 +109,7 @@ private:
                 const auto version = Version::parse(torch->version).value_or(Version{});
                 return OtherTorch{
                     *torch,
-                    wanted.framework_versions.within(VersionRange::of(version)).has_value()};
+                    wanted.framework_versions.overlap_with(VersionRange::of(version)).has_value()};
             }
         }
         return std::nullopt;

@@ -215,7 +215,7 @@ Verdict libraries(const Facts& facts) {
             const auto cuda = LibraryName::parse(file.name).value_or(LibraryName{}).cuda;
             if (lacking.status < Status::warn && loading.framework.name == "cupy" &&
                 facts.environment.python_leaks.empty() && cuda &&
-                !cuda->within(VersionRange::of(build.cuda.first(1)))) {
+                !cuda->overlap_with(VersionRange::of(build.cuda.first(1)))) {
                 return {
                     Status::warn,
                     fmt::format("{} will load {}, which is of CUDA {}", loading.framework.label(),

@@ -77,8 +77,9 @@ public:
         fault_.lacks_cuda =
             has_compiled_ && !uses_cuda_ && row_with_role(package_, "optional") != nullptr;
         const auto cuda = python_.cuda_of_torch();
-        fault_.differs_from_torch = uses_torch_ && cuda && fault_.built_for &&
-                                    !fault_.built_for->within(VersionRange::of(cuda->first(1)));
+        fault_.differs_from_torch =
+            uses_torch_ && cuda && fault_.built_for &&
+            !fault_.built_for->overlap_with(VersionRange::of(cuda->first(1)));
         if (fault_.missing.empty() && fault_.lacked_by_torch.empty() && !fault_.lacks_cuda &&
             !fault_.differs_from_torch) {
             return std::nullopt;

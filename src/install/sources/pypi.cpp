@@ -117,7 +117,7 @@ Recipe library_from_pypi(const Supplies& supplies, const LibraryOrder& order) {
     const std::string package = package_on_pypi(kind, order.cuda.at(0));
     VersionRange wanted = VersionRange::of(order.version);
     if (order.too_new) {
-        wanted = wanted.within({{}, {{order.too_new->at(0), order.too_new->at(1) - 1}}})
+        wanted = wanted.overlap_with({{}, {{order.too_new->at(0), order.too_new->at(1) - 1}}})
                      .value_or(wanted);
     }
     const Version release = client.versions(package, wanted).front();

@@ -80,7 +80,7 @@ void Package::constrain(std::string_view constraint) {
         if (version->numbers.size() == 1 && sign == "==" && !contains(clause, "*")) {
             version->numbers.push_back(0);
         }
-        versions = versions.within(range_of(sign, version->first(4))).value_or(versions);
+        versions = versions.overlap_with(range_of(sign, version->first(4))).value_or(versions);
         if (const std::size_t plus = clause.find('+'); plus != std::string::npos) {
             build = trim(clause.substr(plus + 1, longest_name));
         } else if (const std::size_t post = clause.find(".post");

@@ -82,8 +82,8 @@ std::optional<VersionRange> toolkits_for(const Strings& architectures) {
         const auto number = Version::parse_leading(word);
         if (const auto support =
                 number ? support_for(Version::from_sm_number(number->at(0))) : std::nullopt) {
-            const auto common =
-                range.within({support->first_toolkit, support->last_toolkit.value_or(Version{})});
+            const auto common = range.overlap_with(
+                {support->first_toolkit, support->last_toolkit.value_or(Version{})});
             if (!common) { // No toolkit has them all, so the project must filter this list.
                 return std::nullopt;
             }

@@ -46,7 +46,8 @@ std::optional<VersionRange> torch_in_image(std::string_view image) {
 /// command does not.
 void drop_satisfied_torch(Packages& packages, const VersionRange& present) {
     const bool is_replaced = std::ranges::any_of(packages, [&](const Package& each) {
-        return each.name == "torch" && (!each.build.empty() || !each.versions.within(present));
+        return each.name == "torch" &&
+               (!each.build.empty() || !each.versions.overlap_with(present));
     });
     std::erase_if(packages, [&](const Package& each) {
         return !is_replaced && each.name.starts_with("torch");

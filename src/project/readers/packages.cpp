@@ -89,7 +89,7 @@ private:
                 has_role(each, "companion")
                     ? VersionRange::of(framework_version_for(each).value_or(Version{}))
                     : each.versions;
-            versions = versions.within(allowed).value_or(versions);
+            versions = versions.overlap_with(allowed).value_or(versions);
         }
         return versions;
     }
