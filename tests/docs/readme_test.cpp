@@ -4,6 +4,7 @@
 
 using namespace cudaenv;
 using namespace cudaenv::testing;
+using namespace std::string_literals;
 
 namespace {
 
@@ -27,25 +28,33 @@ TEST_CASE_METHOD(Mirrored, "readme: its examples run, and print what it shows") 
         publish_file("12.4.1", name, base / "parts" / fmt::format("{}.tar", name));
     }
     publish_fake_toolkit("11.8.0");
-    project("detector", "");
+    for (const char* name : {"cublas", "cusolver", "cusparse"}) { // PyTorch's headers need these.
+        write(component("lib"s + name) / "lib" / fmt::format("lib{}.so", name), "");
+        publish("12.4.1", "lib"s + name);
+    }
+    write(project("detector", "") / "requirements.txt", "torch==2.6.0\n");
+    const fs::path link = root / "usr/local/cuda";
+    make_link(link, install("11.3"));
     make_folders(home / ".local/bin");
     make_link(home / ".local/bin/cudaenv", tested_binary());
     remove_tree(binary); // A newcomer's shell has neither the hook, nor the program on its PATH.
     Terminal terminal(*this, "bash", {"if false; then", "fi"});
+    const Strings blocks = blocks_under("README.md", "# cudaenv");
     std::string output;
-    for (const std::string& line : split(blocks_under("README.md", "# cudaenv").at(1), '\n')) {
+    for (const std::string& shown : split(blocks.at(1) + "\n" + blocks.at(2), '\n')) {
+        // The mirror stands in for conda-forge.
+        const std::string line =
+            replaced(replaced(shown, " --from conda-forge", ""), "/usr/local/cuda", link.string());
         if (line.starts_with("$ ")) {
             output = terminal.run(line.substr(2));
-            const bool is_smoke = line.starts_with("$ cudaenv smoke");
             CAPTURE(line, output);
-            CHECK(terminal.status() == (is_smoke && !has_gpu() ? 3 : 0));
-            if (is_smoke) {
-                CHECK_THAT(output, has(has_gpu() ? "\npassed" : "\ncompiled, not run"));
-            }
+            CHECK(terminal.status() == (line.ends_with("doctor") ? 1 : 0));
         } else {
             CHECK_THAT(output, has(line.substr(0, line.find(" ..."))));
         }
     }
+    terminal.run("unset CUDA_HOME; cd ~/detector");
+    CHECK_THAT(terminal.run("cudaenv smoke"), has(has_gpu() ? "\npassed" : "\ncompiled, not run"));
 
     terminal.run("cudaenv install 11.8");
     fake_toolkit(home / "data/cuda-12.4", "12.4");
