@@ -1,7 +1,6 @@
 name: twice
 channels:
   - conda-forge
-  - nodefaults
 dependencies:
   - python=3.13
   - pytorch=2.10.0=cuda*
