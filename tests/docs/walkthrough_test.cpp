@@ -149,7 +149,8 @@ struct RealWalkthrough : Walkthrough {
                 from_elsewhere.insert(header);
             }
         }
-        CHECK(from_elsewhere == std::set<fs::path>{});
+        CAPTURE(from_elsewhere);
+        CHECK(from_elsewhere.empty());
         for (const char* name : {"cuda_runtime.h", "cublas_v2.h", "cusolverDn.h", "cusparse.h"}) {
             CAPTURE(name);
             CHECK(from_toolkit.contains(name));
