@@ -33,33 +33,40 @@ struct Stamp {
     }
 };
 
-/// Whether every new name in a directory changes its time. Images, overlays and FUSE do not promise
-/// that.
-bool keeps_times(const std::string& directory) {
-    constexpr std::array<std::uint32_t, 8> kinds{
+/// How many seconds ago a directory must have last changed, to be noted. A second change within one
+/// tick of the file system's clock leaves the same time, and a server's clock can lag behind ours.
+/// Gives nothing for images, overlays, FUSE and the like, where a new name may not change the time.
+std::optional<std::time_t> settling_time(const std::string& directory) {
+    constexpr std::array<std::uint32_t, 5> local{
         0xef53,     // ext4
         0x58465342, // XFS
         0x9123683e, // Btrfs
         0x2fc12fc1, // ZFS
         0x01021994, // tmpfs
+    };
+    constexpr std::array<std::uint32_t, 3> networked{
         0x6969,     // NFS
         0x0bd00bd0, // Lustre
         0x47504653, // GPFS
     };
     struct statfs system{};
-    return ::statfs(directory.c_str(), &system) == 0 &&
-           std::ranges::count(kinds, static_cast<std::uint32_t>(system.f_type)) > 0;
+    const auto kind =
+        ::statfs(directory.c_str(), &system) == 0 ? static_cast<std::uint32_t>(system.f_type) : 0;
+    if (std::ranges::count(networked, kind) > 0) {
+        return 24 * 3600;
+    }
+    return std::ranges::count(local, kind) > 0 ? std::optional<std::time_t>(2) : std::nullopt;
 }
 
 /// The stamp under which those names are certain to be absent, or else an empty one.
 std::string stamp_without(const std::string& directory, const Strings& names,
-                          std::map<dev_t, bool>& devices) {
+                          std::map<dev_t, std::optional<std::time_t>>& devices) {
     const Stamp before(directory);
     if (S_ISDIR(before.status.st_mode)) {
         const auto [device, is_new] = devices.try_emplace(before.status.st_dev);
-        device->second = is_new ? keeps_times(directory) : device->second;
-        // A second change within one tick of the file system's clock would leave the same time.
-        if (!device->second || std::time(nullptr) - before.status.st_ctim.tv_sec < 2) {
+        std::optional<std::time_t>& settling = device->second;
+        settling = is_new ? settling_time(directory) : settling;
+        if (!settling || std::time(nullptr) - before.status.st_ctim.tv_sec < *settling) {
             return "";
         }
     }
@@ -122,7 +129,7 @@ void Absences::save() {
         !can_create_in(file_.parent_path())) {
         return;
     }
-    std::map<dev_t, bool> devices;
+    std::map<dev_t, std::optional<std::time_t>> devices;
     bool has_news = false;
     for (auto& [directory, names] : added_) {
         if (const auto old = notes_.find(directory); old != notes_.end()) {

@@ -9,9 +9,9 @@ namespace cudaenv {
 
 /// Names that earlier runs did not find in some directories, kept in a file of the user's cache.
 ///
-/// Each directory is noted with its stamp: its inode and the time of its last change,
-/// which no program can set back. A note counts only while the stamp is the same. So one call
-/// answers for all the names in a directory, and no note can be out of date.
+/// Each directory is noted with its stamp: its inode and the time of its last change, which no
+/// program can set back. A note counts only while the stamp is the same, so one call answers for
+/// all the names in a directory.
 class Absences {
 public:
     explicit Absences(fs::path file);

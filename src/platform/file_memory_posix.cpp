@@ -137,6 +137,9 @@ private:
     }
 
     bool is_unlisted(std::string_view directory, const Strings& names, std::string_view name) {
+        if (name == ".zfs" || name.starts_with(".snap")) { // Snapshots exist without being listed.
+            return false;
+        }
         // Some file systems ignore case.
         const auto is_alike = [&](const std::string& each) {
             return each.size() == name.size() && lower(each) == lower(name);

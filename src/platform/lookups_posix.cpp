@@ -71,8 +71,8 @@ std::optional<Strings> names_in(const char* directory, std::string_view prefix) 
         return std::nullopt;
     }
     Strings names;
-    for (long size = 0;
-         (size = ::syscall(SYS_getdents64, file.get(), buffer.data(), buffer.size())) > 0;) {
+    long size = 0;
+    while ((size = ::syscall(SYS_getdents64, file.get(), buffer.data(), buffer.size())) > 0) {
         for (long at = 0; at < size;) {
             const auto* entry = reinterpret_cast<const dirent64*>(buffer.data() + at);
             if (const std::string_view name = entry->d_name;
@@ -82,7 +82,7 @@ std::optional<Strings> names_in(const char* directory, std::string_view prefix) 
             at += entry->d_reclen;
         }
     }
-    return names;
+    return size == 0 ? std::optional(std::move(names)) : std::nullopt;
 }
 
 } // namespace cudaenv::lookups
