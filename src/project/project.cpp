@@ -98,8 +98,10 @@ void find_pythons(Project& project, const Machine& machine, const Variables& var
     clues.markers = {"pyproject.toml", "pixi.toml"};
     clues.variables = {"PYTHONPATH", "PYTHONUSERBASE", "PYTHONNOUSERSITE",
                        "UV_PROJECT_ENVIRONMENT"};
-    // A project lies in a home or apart from it, and never around it.
-    const auto home = std::ranges::find(directories, machine.home.value_or(""));
+    // Unless its pin is there, a project does not reach above the home.
+    const fs::path users = machine.home.value_or("");
+    const auto home =
+        is_within(project.root, users) ? std::ranges::find(directories, users) : directories.end();
     const Paths up_to_home(directories.begin(), home == directories.end() ? home : home + 1);
     Paths roots = up_to_home;
     std::erase_if(roots, [&](const fs::path& directory) {

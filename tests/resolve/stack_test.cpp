@@ -76,3 +76,16 @@ TEST_CASE_METHOD(Sandbox, "stack: a pin deep in a project does not move the proj
     CHECK(pythons({{"CONDA_PREFIX", "/conda"}, {"VIRTUAL_ENV", "/active"}}) ==
           Strings{"/active", venv + " hidden", "/conda hidden"});
 }
+
+TEST_CASE_METHOD(Sandbox, "stack: a project around the home keeps its pixi environment") {
+    const fs::path environment = root / ".pixi/envs/default";
+    make_folders(environment);
+    directory = project("inside", "");
+    const auto has_it = [&] {
+        return std::ranges::count(Project::read(machine(), {}).pythons, environment,
+                                  &PythonEnvironment::prefix) == 1;
+    };
+    CHECK_FALSE(has_it());
+    write(root / ".cudaversion", "12.4");
+    CHECK(has_it());
+}
