@@ -22,7 +22,7 @@ Examples:
   cudaenv use 12.4
   cudaenv smoke
 
-See also: cudaenv COMMAND --help, cudaenv --version{}
+See also: cudaenv help COMMAND, cudaenv COMMAND --help, cudaenv --version{}
 )help",
                        columns(rows),
                        is_windows

@@ -9,6 +9,7 @@ std::string posix_look(const HookAnswer& answer, const Look& parts) {
     if (!answer.runtime.empty()) {
         facts.push_back(posix_word(answer.runtime) + " -ef " + posix_word(answer.runtime_file));
     }
+    // Unset and empty look alike here, since both lead to the same plan.
     // zsh's time for one word grows with the square of the expansions in it.
     constexpr std::size_t names_in_a_word = 12;
     std::string values;
