@@ -38,10 +38,7 @@ public:
             add_torch(*torch, manager);
         }
         if (!is_installed && !manager.install.empty()) {
-            steps_.push_back(manager.install);
-            if (manager.install.starts_with("conda") && is_torch_) {
-                steps_.emplace_back("# Activate that environment for the rest.");
-            }
+            add_install(manager);
         }
         if (torch && !is_torch_first) {
             add_torch(*torch, manager);
@@ -113,6 +110,17 @@ private:
             }
         }
         return std::nullopt;
+    }
+
+    void add_install(const PythonManager& manager) {
+        // With no driver, conda's solver refuses a package that is built for CUDA.
+        const bool needs_override = manager.is_conda && !goal_.hardware.driver && !is_windows;
+        steps_.push_back(
+            (needs_override ? fmt::format("CONDA_OVERRIDE_CUDA={} ", series_.text()) : "") +
+            manager.install);
+        if (manager.is_conda && is_torch_) {
+            steps_.emplace_back("# Activate that environment for the rest.");
+        }
     }
 
     void add_torch(const OtherTorch& torch, const PythonManager& manager) {
@@ -191,6 +199,11 @@ private:
                 "# To build a package against this torch, give {} install --no-build-isolation.",
                 manager.pip));
         } else if (is_torch_) {
+            if (manager.is_conda && !is_windows) {
+                steps_.emplace_back(
+                    "# conda-forge's torch does not give g++ CUDA's headers. Unless "
+                    "setup.py does, add $CUDA_HOME/include to CPATH.");
+            }
             Strings words;
             std::ranges::transform(
                 extensions_, std::back_inserter(words),

@@ -107,7 +107,7 @@ PythonManager find_python_manager(const Evidence& evidence, const Version& serie
                 "uv pip"};
     }
     if (name.ends_with(".yml") || name.ends_with(".yaml")) {
-        return {"conda env create -f " + project_word(evidence, file)};
+        return {.install = "conda env create -f " + project_word(evidence, file), .is_conda = true};
     }
     return plain_pip(evidence, *clue, series, is_extension);
 }

@@ -16,6 +16,7 @@ struct PythonManager {
     bool keeps_torch = false;
     /// Whether `install` may leave torch out, as where only the project's own build needs it.
     bool may_lack_torch = false;
+    bool is_conda = false;
 };
 
 /// `extensions` are the directories that can be built only once torch is there.

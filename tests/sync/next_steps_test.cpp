@@ -41,3 +41,14 @@ TEST_CASE_METHOD(Workstation, "sync: the steps that are left fit the project's o
         REQUIRE(at != std::string::npos);
     }
 }
+
+TEST_CASE_METHOD(Workstation,
+                 "sync: conda is told the CUDA version only where there is no driver") {
+    install("12.4.1");
+    directory = project("clone", "12.4");
+    write(directory / "environment.yml", "dependencies:\n  - cuda-version=12.4\n");
+    CHECK_THAT(cudaenv({"sync", "--dry-run"}).out,
+               has("  CONDA_OVERRIDE_CUDA=12.4 conda env create"));
+    set_driver("550.54.14", {"NVIDIA GeForce RTX 3090"});
+    CHECK_THAT(cudaenv({"sync", "--dry-run"}).out, has("  conda env create"));
+}
