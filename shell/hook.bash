@@ -12,10 +12,12 @@ _CUDAENV_PAST=${_CUDAENV_PAST-} _CUDAENV_LISTS=$PATH:${LD_LIBRARY_PATH-}
 # bash copies a function at each call, so what a usual prompt does not need is left to others.
 function _cudaenv_hook {
     # shellcheck disable=SC2319 # It is the status of the user's command.
-    local _cudaenv_status=$? _cudaenv_pin=${PWD-}/.cudaversion _cudaenv_files='' _cudaenv_now='' REPLY=''
-    [[ -f $_cudaenv_pin && -s $_cudaenv_pin && -r $_cudaenv_pin ]] || _cudaenv_find_pin &&
-        read -r -d '' -n 66000 <"$_cudaenv_pin" && _cudaenv_read_past_nuls <"$_cudaenv_pin"
-    _cudaenv_files+=$_cudaenv_pin/$REPLY/
+    local _cudaenv_status=$? _cudaenv_files _cudaenv_now REPLY
+    if [[ -f .cudaversion && -s .cudaversion && -r .cudaversion ]] && ! read -r -d '' -n 66000 <.cudaversion; then
+        _cudaenv_files=${PWD-}/.cudaversion/$REPLY/
+    else
+        _cudaenv_read_nearest_pin
+    fi
     _cudaenv_look
     [ "${1-}$_cudaenv_files$_cudaenv_now${PWD-}$_CUDAENV_UNWINDS${PROMPT_COMMAND-}${BASH_ALIASES[cd]-}" = \
         "$_CUDAENV_SEEN$_CUDAENV_PWD$_CUDAENV_OTHERS" ] || _cudaenv_react "${1-}"
@@ -29,19 +31,18 @@ function _cudaenv_react {
 }
 
 # Each answer replaces this with a function that looks at all but the pin, through those below.
-function _cudaenv_look { :; }
+function _cudaenv_look { _cudaenv_now=''; }
 
-# Sets _cudaenv_pin to the nearest pin, and returns whether that can be read.
-function _cudaenv_find_pin {
-    local directory=${PWD-}
+function _cudaenv_read_nearest_pin {
+    local directory=${PWD-} pin
     until [[ -e $directory/.cudaversion || -L $directory/.cudaversion ||
         -e $directory/.cuda-version || -L $directory/.cuda-version ]]; do
         [[ $directory == */* ]] || break
         directory=${directory%/*}
     done
-    _cudaenv_pin=$directory/.cudaversion
-    [[ -e $_cudaenv_pin || -L $_cudaenv_pin ]] || _cudaenv_pin=$directory/.cuda-version
-    [[ -f $_cudaenv_pin && -s $_cudaenv_pin && -r $_cudaenv_pin ]]
+    pin=$directory/.cudaversion _cudaenv_files=''
+    [[ -e $pin || -L $pin ]] || pin=$directory/.cuda-version
+    _cudaenv_read "$pin"
 }
 
 # Files in /proc, which can block, have no size.
@@ -70,6 +71,7 @@ function _cudaenv_read_clue {
 # Under `set -u`, this stands in for one expansion of them all, which takes a tenth of the time.
 function _cudaenv_look_at_variables {
     local _cudaenv_each
+    _cudaenv_now=''
     for _cudaenv_each in "${_CUDAENV_VARIABLES[@]}"; do _cudaenv_now+=${!_cudaenv_each-}/; done
 }
 
@@ -113,8 +115,7 @@ function _cudaenv_ask {
     # Files count as they were before the run, so that an edit during it is not missed. If a path has
     # come or gone since the binary looked, the next prompt asks again.
     local _cudaenv_before=$_cudaenv_files
-    _cudaenv_now=''
-    _cudaenv_look
+    [[ $1 == started ]] || _cudaenv_look
     [[ ${_cudaenv_now::1} == '!' && ! $_CUDAENV_FAILED ]] || _CUDAENV_SEEN=$_cudaenv_before$_cudaenv_now
     [[ $- != *a* ]] || _cudaenv_unexport
 }

@@ -97,7 +97,7 @@ function _cudaenv_ask --argument-names occasion
     set -g _CUDAENV_LISTS "$PATH:$LD_LIBRARY_PATH"
     set -g _CUDAENV_PWD $PWD
     set -l before "$_CUDAENV_TEXTS"
-    _cudaenv_look
+    test $occasion = started; or _cudaenv_look
     test "-$_CUDAENV_NOW[1]" = '-!' -a -z "$_CUDAENV_FAILED"; or set -g _CUDAENV_SEEN "$before$_CUDAENV_NOW"
 end
 

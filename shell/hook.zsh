@@ -21,7 +21,7 @@ function _cudaenv_react {
     [[ -n $funcstack[3] ]] || _CUDAENV_UNWINDS=
 }
 
-function _cudaenv_look { }
+function _cudaenv_look { _cudaenv_now= }
 
 function _cudaenv_find_pin {
     local directory=$PWD
@@ -81,8 +81,7 @@ function _cudaenv_ask {
     _CUDAENV_FAILED=${_CUDAENV_FAILED:+-$_cudaenv_files}
     _CUDAENV_UNWINDS+=$_cudaenv_unwinds _CUDAENV_LISTS=$PATH:${LD_LIBRARY_PATH-} _CUDAENV_PWD=$PWD
     local _cudaenv_before=$_cudaenv_files
-    _cudaenv_now=
-    _cudaenv_look
+    [[ $1 == started ]] || _cudaenv_look
     # A function's local variable hides the exported one, perhaps behind the same value.
     [[ -z $_cudaenv_unwinds || -z ${${(k)parameters[(R)*local*]}:*_CUDAENV_VARIABLES} ]] || return 0
     [[ $_cudaenv_now == '!'* && -z $_CUDAENV_FAILED ]] || _CUDAENV_SEEN=$_cudaenv_before$_cudaenv_now

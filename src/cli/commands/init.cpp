@@ -119,7 +119,8 @@ int run_init(const Machine& machine, const Variables& variables, const Arguments
     // The parent is the shell that evaluates this, unless it is saved to a file or passed on.
     const bool is_parent = !above.empty() && above.front().program == shell.name &&
                            !is_redirected_to_file(Stream::output);
-    const bool is_certain = arguments.operand || shell.dialect != &posix_dialect || is_parent;
+    const bool is_certain =
+        arguments.operand || (&shell != &bash_shell && &shell != &zsh_shell) || is_parent;
     const auto code_with = [&](const std::function<std::string()>& step) {
         return dialect.block(
             dialect.set_private("_CUDAENV_BINARY", program->string()) +

@@ -4,29 +4,36 @@ namespace cudaenv {
 
 namespace {
 
-std::string posix_look(const HookAnswer& answer, const Look& parts) {
+std::string look_with(const HookAnswer& answer, const Look& parts, std::size_t names_in_a_word) {
     Strings facts = parts.facts;
     if (!answer.runtime.empty()) {
         facts.push_back(posix_word(answer.runtime) + " -ef " + posix_word(answer.runtime_file));
     }
     // Unset and empty look alike here, since both lead to the same plan.
-    // zsh's time for one word grows with the square of the expansions in it.
-    constexpr std::size_t names_in_a_word = 12;
-    std::string values;
+    std::string values = "_cudaenv_now=";
     for (std::size_t at = 0; at < answer.variables.size(); ++at) {
-        values.append(at % names_in_a_word == 0 ? " _cudaenv_now+=$" : "$")
+        values.append(at > 0 && at % names_in_a_word == 0 ? " _cudaenv_now+=$" : "$")
             .append(answer.variables[at])
             .append("/");
     }
-    return fmt::format("function _cudaenv_look {{\n[[ {} ]] || _cudaenv_now='!'\n"
-                       "if [[ -o nounset ]]; then _cudaenv_look_at_variables; "
-                       "else{}; fi\n{}}}\n",
-                       facts.empty() ? "-e /" : join(facts, " && "), values, parts.calls);
+    return fmt::format("function _cudaenv_look {{\n"
+                       "if [[ -o nounset ]]; then _cudaenv_look_at_variables; else {}; fi\n"
+                       "[[ {} ]] || _cudaenv_now='!'$_cudaenv_now\n{}}}\n",
+                       values, facts.empty() ? "-e /" : join(facts, " && "), parts.calls);
+}
+
+std::string bash_look(const HookAnswer& answer, const Look& parts) {
+    return look_with(answer, parts, answer.variables.size());
+}
+
+/// zsh's time for one word grows with the square of the expansions in it.
+std::string zsh_look(const HookAnswer& answer, const Look& parts) {
+    return look_with(answer, parts, 12);
 }
 
 } // namespace
 
-const Dialect posix_dialect{
+constexpr Dialect posix_dialect{
     .word = posix_word,
     .export_pattern = "export {}={}\n",
     .unset_pattern = "unset -v {}\n",
@@ -38,8 +45,14 @@ const Dialect posix_dialect{
     .if_unchanged_pattern =
         "if [[ ' {} ' == *\" $$ \"* && \"${{PWD-}}:${{PATH-}}${{_OLD_VIRTUAL_PATH-}}\" == {} ]]; "
         "then\n{}else\n{}fi\n",
-    .look = posix_look,
+    .look = bash_look,
 };
+
+constexpr Dialect zsh_dialect = [] {
+    Dialect dialect = posix_dialect;
+    dialect.look = zsh_look;
+    return dialect;
+}();
 
 constexpr Format sh_format{"sh", "sh, bash and zsh",
                            [](const Assignments& all) { return posix_dialect.assign_all(all); }};
@@ -62,7 +75,7 @@ const Shell zsh_shell{
     .name = "zsh",
     .programs = "zsh",
     .format = sh_format,
-    .dialect = &posix_dialect,
+    .dialect = &zsh_dialect,
     .hook_file = "shell/hook.zsh",
     .completion_file = "completions/_cudaenv",
     .startup_file = "~/.zshrc",
