@@ -12,7 +12,7 @@ _CUDAENV_PAST=${_CUDAENV_PAST-} _CUDAENV_LISTS=$PATH:${LD_LIBRARY_PATH-}
 # bash copies a function at each call, so what a usual prompt does not need is left to others.
 function _cudaenv_hook {
     # shellcheck disable=SC2319 # It is the status of the user's command.
-    local _cudaenv_status=$? _cudaenv_files _cudaenv_now REPLY
+    local _cudaenv_status=$? _cudaenv_files _cudaenv_now REPLY=''
     if [[ -f .cudaversion && -s .cudaversion && -r .cudaversion ]] && ! read -r -d '' -n 66000 <.cudaversion; then
         _cudaenv_files=${PWD-}/.cudaversion/$REPLY/
     else

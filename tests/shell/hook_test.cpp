@@ -201,6 +201,18 @@ TEST_CASE("hook: an exported cd function and PROMPT_COMMAND work in a bash witho
     CHECK(terminal.run("bash -ec 'cd /; eval \"$PROMPT_COMMAND\"; echo fine'") == "mine\nfine");
 }
 
+TEST_CASE("hook: under set -u, a pin whose read fails still ends the last project's toolkit") {
+    const Sandbox box;
+    box.install("12.4");
+    box.project("a", "12.4");
+    // This file has a size and may be read, but every read of it fails.
+    make_link(box.project("failing", "") / ".cudaversion", "/sys/class/net/lo/speed");
+    Terminal terminal(box, "bash", {"set -u"});
+    CHECK(terminal.run("cd a && nvcc") == "release 12.4");
+    CHECK_THAT(terminal.run("cd ../failing"), has("warning") && !has("unbound"));
+    CHECK_FALSE(terminal.variables().contains("CUDA_HOME"));
+}
+
 TEST_CASE("hook: it works under strict options, and in a deleted directory") {
     const std::string shell = GENERATE(from_range(tested_shells));
     NEEDS(shell)
