@@ -102,8 +102,8 @@ void find_pythons(Project& project, const Machine& machine, const Variables& var
     const fs::path users = machine.home.value_or("");
     const auto home =
         is_within(project.root, users) ? std::ranges::find(directories, users) : directories.end();
-    const Paths up_to_home(directories.begin(), home == directories.end() ? home : home + 1);
-    Paths roots = up_to_home;
+    Paths searched(directories.begin(), home == directories.end() ? home : home + 1);
+    Paths roots = searched;
     std::erase_if(roots, [&](const fs::path& directory) {
         return !path_exists(directory / "pyproject.toml") && !path_exists(directory / "pixi.toml");
     });
@@ -114,8 +114,8 @@ void find_pythons(Project& project, const Machine& machine, const Variables& var
     if (const fs::path named = value_of(variables, "UV_PROJECT_ENVIRONMENT"); !named.empty()) {
         add(is_rooted(named) ? named : project.root / named, "pip");
     }
-    if (const fs::path pixi = nearest_folder(clues, up_to_home, roots, ".pixi");
-        !pixi.empty() && pixi.parent_path() != machine.home) {
+    std::erase(searched, users); // ~/.pixi is pixi's own installation.
+    if (const fs::path pixi = nearest_folder(clues, searched, roots, ".pixi"); !pixi.empty()) {
         add(pixi / "envs/default", "conda");
         for (const std::string& name : names_in(pixi / "envs")) {
             add(pixi / "envs" / name, "conda");

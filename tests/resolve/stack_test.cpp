@@ -80,6 +80,7 @@ TEST_CASE_METHOD(Sandbox, "stack: a pin deep in a project does not move the proj
 TEST_CASE_METHOD(Sandbox, "stack: a project around the home keeps its pixi environment") {
     const fs::path environment = root / ".pixi/envs/default";
     make_folders(environment);
+    make_folders(home / ".pixi/bin");
     directory = project("inside", "");
     const auto has_it = [&] {
         return std::ranges::count(Project::read(machine(), {}).pythons, environment,
