@@ -2,6 +2,7 @@
 
 #include "compat/architectures.hpp"
 #include "find/msvc.hpp"
+#include "machine/system.hpp"
 #include "platform/process.hpp"
 #include "sync/python_manager.hpp"
 
@@ -112,9 +113,15 @@ private:
         return std::nullopt;
     }
 
+    /// WSL shows its driver and GPUs only to nvidia-smi, which is not always asked.
+    bool has_wsl_driver() const {
+        return path_exists(session_.machine().root / "usr/lib/wsl/lib/libcuda.so.1");
+    }
+
     void add_install(const PythonManager& manager) {
         // With no driver, conda's solver refuses a package that is built for CUDA.
-        const bool needs_override = manager.is_conda && !goal_.hardware.driver && !is_windows;
+        const bool needs_override = manager.is_conda && !is_windows && !goal_.hardware.driver &&
+                                    !has_wsl_driver() && !is_jetson(session_.machine());
         steps_.push_back(
             (needs_override ? fmt::format("CONDA_OVERRIDE_CUDA={} ", series_.text()) : "") +
             manager.install);
@@ -156,9 +163,7 @@ private:
     /// The common architectures that this series can target. It is empty where the build can ask a
     /// GPU, or the user has named some.
     std::vector<Architecture> architectures_to_name(const char* variable) const {
-        // WSL shows its GPUs only to nvidia-smi, which is not always asked.
-        const bool has_gpu = !goal_.hardware.gpus.empty() ||
-                             path_exists(session_.machine().root / "usr/lib/wsl/lib/libcuda.so.1");
+        const bool has_gpu = !goal_.hardware.gpus.empty() || has_wsl_driver();
         const bool is_chosen = !session_.project().choice.preferences.architectures.empty() ||
                                !value_of(session_.original(), variable).empty();
         return has_gpu || is_chosen ? std::vector<Architecture>{} : usual_architectures(series_);
@@ -200,9 +205,9 @@ private:
                 manager.pip));
         } else if (is_torch_) {
             if (manager.is_conda && !is_windows) {
+                // conda-forge's torch leaves that directory out of g++'s command line.
                 steps_.emplace_back(
-                    "# conda-forge's torch does not give g++ CUDA's headers. Unless "
-                    "setup.py does, add $CUDA_HOME/include to CPATH.");
+                    "# If g++ cannot find CUDA's headers, add $CUDA_HOME/include to CPATH.");
             }
             Strings words;
             std::ranges::transform(

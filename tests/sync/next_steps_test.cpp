@@ -49,6 +49,11 @@ TEST_CASE_METHOD(Workstation,
     write(directory / "environment.yml", "dependencies:\n  - cuda-version=12.4\n");
     CHECK_THAT(cudaenv({"sync", "--dry-run"}).out,
                has("  CONDA_OVERRIDE_CUDA=12.4 conda env create"));
-    set_driver("550.54.14", {"NVIDIA GeForce RTX 3090"});
+    const std::string sign = GENERATE("", "usr/lib/wsl/lib/libcuda.so.1", "etc/nv_tegra_release");
+    if (sign.empty()) {
+        set_driver("550.54.14", {"NVIDIA GeForce RTX 3090"});
+    } else {
+        write(root / sign, "");
+    }
     CHECK_THAT(cudaenv({"sync", "--dry-run"}).out, has("  conda env create"));
 }
