@@ -6,10 +6,8 @@
 
 namespace cudaenv {
 
-Row::Row(std::shared_ptr<const Strings> columns, Strings cells)
-    : columns_(std::move(columns)), cells_(std::move(cells)) {
-    cells_.resize(columns_->size());
-}
+Row::Row(std::shared_ptr<const Strings> columns)
+    : columns_(std::move(columns)), cells_(columns_->size()) {}
 
 void Row::take(std::string_view line) {
     // Editors trim the tabs of empty last cells.
@@ -47,7 +45,7 @@ void visit_rows(std::string_view file, const std::function<void(const Row&)>& vi
             continue;
         }
         if (!row) {
-            row.emplace(std::make_shared<const Strings>(split(line, '\t')), Strings{});
+            row.emplace(std::make_shared<const Strings>(split(line, '\t')));
         } else if (line.starts_with(prefix)) {
             row->take(line);
             visit(*row);

@@ -11,7 +11,8 @@ namespace cudaenv {
 /// One row of a table in data/. Asking for a column that the table lacks is a bug, and throws.
 class Row {
 public:
-    Row(std::shared_ptr<const Strings> columns, Strings cells);
+    /// A row of empty cells.
+    explicit Row(std::shared_ptr<const Strings> columns);
 
     /// Replaces its cells with those of a line.
     void take(std::string_view line);
