@@ -30,7 +30,8 @@ function _cudaenv_react {
     [[ ${FUNCNAME[2]-starship_precmd} != starship_precmd ]] || _cudaenv_join_others
 }
 
-# Each answer replaces this with a function that looks at all but the pin, through those below.
+# Each answer replaces this function. The new one looks at everything but the pin, with the help of
+# the functions below. It sets _cudaenv_now, and adds the settings to _cudaenv_files.
 function _cudaenv_look { _cudaenv_now=''; }
 
 function _cudaenv_read_nearest_pin {

@@ -16,7 +16,8 @@ const std::vector<Command>& all_commands() {
 }
 
 const Command* find_command(std::string_view name) {
-    // These two are run all the time, and making the whole table takes a tenth of such a run.
+    // init and exec run very often, and building the table of all commands would take a tenth of
+    // their time.
     static const std::array frequent{init_command(), exec_command()};
     for (const Command& command : frequent) {
         if (command.name == name) {

@@ -24,7 +24,8 @@ struct Stamp {
 
     explicit Stamp(const std::string& directory) {
         if (::stat(directory.c_str(), &status) == 0) {
-            // A network's device has another number on each node that shares this home.
+            // The device's number is left out, since it differs between the nodes that share a
+            // home.
             text = fmt::format("{}:{}.{}", status.st_ino, status.st_ctim.tv_sec,
                                status.st_ctim.tv_nsec);
         } else if (errno == ENOENT) {

@@ -51,7 +51,8 @@ public:
 
     /// The names that start with `prefix`, in no order.
     Strings names_in(const std::string& directory, std::string_view prefix) {
-        // Those of hundreds of conda environments would take megabytes, and each is needed once.
+        // Only the first listings are kept. Hundreds of conda environments would take megabytes,
+        // and each of those is listed only once.
         constexpr int most_listings = 32;
         if (!known_[directory].names.is_known && ++listings_ > most_listings) {
             return lookups::names_in(directory.c_str(), prefix).value_or(Strings{});
@@ -195,7 +196,7 @@ FileMemory::FileMemory(const Machine& machine, const Variables& variables) {
 
 void FileMemory::list_early(const fs::path& directory) {
     if (answers) {
-        answers->names_in(directory.string(), "/"); // No name starts that way.
+        answers->names_in(directory.string(), "/"); // No name matches, so none is copied.
     }
 }
 

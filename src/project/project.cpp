@@ -98,11 +98,11 @@ void find_pythons(Project& project, const Machine& machine, const Variables& var
     clues.markers = {"pyproject.toml", "pixi.toml"};
     clues.variables = {"PYTHONPATH", "PYTHONUSERBASE", "PYTHONNOUSERSITE",
                        "UV_PROJECT_ENVIRONMENT"};
-    // Unless its pin is there, a project does not reach above the home.
-    const fs::path users = machine.home.value_or("");
-    const auto home =
-        is_within(project.root, users) ? std::ranges::find(directories, users) : directories.end();
-    Paths searched(directories.begin(), home == directories.end() ? home : home + 1);
+    // The search stops at the home directory, unless the project's pin lies above it.
+    const fs::path home = machine.home.value_or("");
+    const auto last =
+        is_within(project.root, home) ? std::ranges::find(directories, home) : directories.end();
+    Paths searched(directories.begin(), last == directories.end() ? last : last + 1);
     Paths roots = searched;
     std::erase_if(roots, [&](const fs::path& directory) {
         return !path_exists(directory / "pyproject.toml") && !path_exists(directory / "pixi.toml");
@@ -114,7 +114,7 @@ void find_pythons(Project& project, const Machine& machine, const Variables& var
     if (const fs::path named = value_of(variables, "UV_PROJECT_ENVIRONMENT"); !named.empty()) {
         add(is_rooted(named) ? named : project.root / named, "pip");
     }
-    std::erase(searched, users); // ~/.pixi is pixi's own installation.
+    std::erase(searched, home); // ~/.pixi is pixi's own installation.
     if (const fs::path pixi = nearest_folder(clues, searched, roots, ".pixi"); !pixi.empty()) {
         add(pixi / "envs/default", "conda");
         for (const std::string& name : names_in(pixi / "envs")) {

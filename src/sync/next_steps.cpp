@@ -205,7 +205,7 @@ private:
                 manager.pip));
         } else if (is_torch_) {
             if (manager.is_conda && !is_windows) {
-                // conda-forge's torch leaves that directory out of g++'s command line.
+                // conda-forge's torch does not pass $CUDA_HOME/include to g++.
                 steps_.emplace_back(
                     "# If g++ cannot find CUDA's headers, add $CUDA_HOME/include to CPATH.");
             }
