@@ -6,18 +6,21 @@
 
 namespace cudaenv {
 
-Row::Row(std::shared_ptr<const Strings> columns)
-    : columns_(std::move(columns)), cells_(columns_->size()) {}
+Row::Row(std::string_view header) : cells_(std::ranges::count(header, '\t') + 1) {
+    take(header);
+    columns_ = std::make_shared<const Cells>(cells_);
+    take("");
+}
 
 void Row::take(std::string_view line) {
     // Editors trim the tabs of empty last cells.
-    for (std::string& cell : cells_) {
-        cell = line.substr(0, line.find('\t'));
-        line.remove_prefix(std::min(cell.size() + 1, line.size()));
+    for (std::string_view& each : cells_) {
+        each = line.substr(0, line.find('\t'));
+        line.remove_prefix(std::min(each.size() + 1, line.size()));
     }
 }
 
-const std::string& Row::operator[](std::string_view column) const {
+std::string_view Row::cell(std::string_view column) const {
     const auto found = std::ranges::find(*columns_, column);
     if (found == columns_->end()) {
         throw std::logic_error("a table has no column " + std::string(column));
@@ -45,7 +48,7 @@ void visit_rows(std::string_view file, const std::function<void(const Row&)>& vi
             continue;
         }
         if (!row) {
-            row.emplace(std::make_shared<const Strings>(split(line, '\t')));
+            row.emplace(line);
         } else if (line.starts_with(prefix)) {
             row->take(line);
             visit(*row);

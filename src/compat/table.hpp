@@ -11,22 +11,26 @@ namespace cudaenv {
 /// One row of a table in data/. Asking for a column that the table lacks is a bug, and throws.
 class Row {
 public:
-    /// A row of empty cells.
-    explicit Row(std::shared_ptr<const Strings> columns);
+    /// A row of empty cells, in the table whose first line is `header`.
+    explicit Row(std::string_view header);
 
     /// Replaces its cells with those of a line.
     void take(std::string_view line);
 
-    const std::string& operator[](std::string_view column) const;
+    /// A cell's text, which is part of the program and so lasts as long as that.
+    std::string_view cell(std::string_view column) const;
+    std::string operator[](std::string_view column) const { return std::string(cell(column)); }
 
     bool has_column(std::string_view column) const;
 
     /// A cell that is a list, with spaces between its entries.
-    Strings words(std::string_view column) const { return split((*this)[column], ' '); }
+    Strings words(std::string_view column) const { return split(cell(column), ' '); }
 
 private:
-    std::shared_ptr<const Strings> columns_;
-    Strings cells_;
+    using Cells = std::vector<std::string_view>;
+
+    Cells cells_;
+    std::shared_ptr<const Cells> columns_;
 };
 
 /// The rows of a tab-separated file in data/ whose lines start with `prefix`.

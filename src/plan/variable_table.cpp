@@ -9,7 +9,7 @@ namespace cudaenv {
 
 const std::vector<VariableRule>& variable_rules() {
     static const std::vector<VariableRule> rules = [] {
-        const std::map<std::string, VariableRule::Action> actions{
+        const std::map<std::string_view, VariableRule::Action> actions{
             {"set", VariableRule::Action::set},
             {"default", VariableRule::Action::set_default},
             {"correct", VariableRule::Action::correct},
@@ -18,9 +18,9 @@ const std::vector<VariableRule>& variable_rules() {
             {"flags", VariableRule::Action::flags}};
         std::vector<VariableRule> all;
         visit_rows("data/variables.tsv", [&](const Row& row) {
-            if (row["system"] != (is_windows ? "linux" : "windows")) {
+            if (row.cell("system") != (is_windows ? "linux" : "windows")) {
                 all.push_back(
-                    {row["name"], row["owner"], row.words("part"), actions.at(row["action"])});
+                    {row["name"], row.cell("owner"), row.words("part"), actions.at(row.cell("action"))});
             }
         });
         return all;

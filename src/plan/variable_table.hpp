@@ -9,7 +9,7 @@ struct VariableRule {
     enum class Action { set, set_default, correct, set_if_apart, search, flags };
 
     std::string name;
-    std::string owner;
+    std::string_view owner;
     Strings parts;
     Action action;
 
