@@ -188,9 +188,8 @@ HookStep next_step(Session& session, Occasion occasion) {
     }
     step.variables = session.with_state(activation, shown);
     step.answer.changes = changes_between(session.live(), step.variables);
-    std::vector<Record> past{with_untouched_lists(activation.record, activation.variables)};
-    append(past, decode_past(value_of(session.live(), past_variable)));
-    step.answer.past = encode_past(past);
+    step.answer.past = extended_past(with_untouched_lists(activation.record, activation.variables),
+                                     value_of(session.live(), past_variable));
     step.answer.variables = watched_variables(activation.stack);
     add_watches(step.answer, session, activation);
     step.answer.absent = absent_among_watches(step.answer, session.machine());

@@ -26,6 +26,9 @@ std::string escape(const Field& field) {
     if (!field) {
         return std::string(absent);
     }
+    if (std::ranges::none_of(*field, [](unsigned char byte) { return needs_escape[byte]; })) {
+        return *field;
+    }
     std::string text;
     for (const char character : *field) {
         const auto byte = static_cast<unsigned char>(character);
@@ -194,15 +197,15 @@ std::vector<Record> decode_past(std::string_view text) {
     return past;
 }
 
-std::string encode_past(const std::vector<Record>& past) {
+std::string extended_past(const Record& newest, std::string_view past) {
     constexpr std::size_t most_records = 6;
     constexpr std::size_t largest_record = 7'000;
-    Strings pieces;
-    for (const Record& record : past) {
-        std::string piece = State{record, {}, {}}.encode();
-        piece = piece.size() <= largest_record ? piece : State{}.encode();
-        if (pieces.size() < most_records && !is_one_of(piece, pieces)) {
-            pieces.push_back(piece);
+    const std::string text = State{newest, {}, {}}.encode();
+    Strings pieces{text.size() <= largest_record ? text : State{}.encode()};
+    for (std::string& piece : split(past, ' ')) {
+        if (pieces.size() < most_records && piece.size() <= largest_record &&
+            !is_one_of(piece, pieces)) {
+            pieces.push_back(std::move(piece));
         }
     }
     return join(pieces, " ");

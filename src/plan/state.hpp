@@ -39,6 +39,7 @@ constexpr const char* past_variable = "_CUDAENV_PAST";
 constexpr const char* restored_variable = "_CUDAENV_RESTORED";
 
 std::vector<Record> decode_past(std::string_view text);
-std::string encode_past(const std::vector<Record>& past);
+/// The text of `past`, with a newer record in front and without the oldest ones.
+std::string extended_past(const Record& newest, std::string_view past);
 
 } // namespace cudaenv
