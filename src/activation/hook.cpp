@@ -12,7 +12,7 @@ namespace {
 /// What decides the selection, apart from files and the variables that a plan can touch.
 constexpr std::array input_variables{"CUDAENV_VERSION", "CUDAENV_SYSROOT", "HOME",
                                      "XDG_CONFIG_HOME", "XDG_DATA_HOME",   "NVCC_CCBIN",
-                                     state_variable,    direnv_variable,   "LOADEDMODULES"};
+                                     direnv_variable,   "LOADEDMODULES"};
 
 Strings texts_of(const Paths& paths) {
     Strings texts;
@@ -43,12 +43,16 @@ bool goes_through(const Variables& variables, const fs::path& link) {
     });
 }
 
-Strings watched_variables(const Stack& stack) {
+/// Each name costs time at every prompt, so only those that can change the plan are watched. So are
+/// those of the `past` plans, whose values come back when a function with a local copy returns.
+Strings watched_variables(const Stack& stack, std::string_view past) {
+    const bool is_chosen = stack.chosen_by && !stack.is_fallback;
     Strings names;
-    // Each name costs time at every prompt, so a library's are watched only under its pin.
     for (const VariableRule& rule : variable_rules()) {
         const LibraryKind* kind = find_library_kind(rule.owner);
-        if (kind == nullptr || first_of(stack.libraries, *kind) != nullptr) {
+        const bool is_planned = kind != nullptr ? first_of(stack.libraries, *kind) != nullptr
+                                                : is_chosen || rule.is_for_fallback();
+        if (is_planned || has_set(past, rule.name)) {
             names.push_back(rule.name);
         }
     }
@@ -190,7 +194,7 @@ HookStep next_step(Session& session, Occasion occasion) {
     step.answer.changes = changes_between(session.live(), step.variables);
     step.answer.past = extended_past(with_untouched_lists(activation.record, activation.variables),
                                      value_of(session.live(), past_variable));
-    step.answer.variables = watched_variables(activation.stack);
+    step.answer.variables = watched_variables(activation.stack, step.answer.past);
     add_watches(step.answer, session, activation);
     step.answer.absent = absent_among_watches(step.answer, session.machine());
     return step;

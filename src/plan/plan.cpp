@@ -190,7 +190,7 @@ Plan make_plan(const Target& target, const Variables& original, const Inspector&
     for (const VariableRule& rule : variable_rules()) {
         if (rule.action == Action::search) {
             plan_list(plan, target, rule, original, inspector);
-        } else if (!target.is_fallback || rule.name == "CUDA_HOME" || rule.owner == "cudaenv") {
+        } else if (!target.is_fallback || rule.is_for_fallback()) {
             plan_scalar(plan, target, rule, original, inspector);
         }
     }

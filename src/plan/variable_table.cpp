@@ -19,8 +19,8 @@ const std::vector<VariableRule>& variable_rules() {
         std::vector<VariableRule> all;
         visit_rows("data/variables.tsv", [&](const Row& row) {
             if (row.cell("system") != (is_windows ? "linux" : "windows")) {
-                all.push_back(
-                    {row["name"], row.cell("owner"), row.words("part"), actions.at(row.cell("action"))});
+                all.push_back({row["name"], row.cell("owner"), row.words("part"),
+                               actions.at(row.cell("action"))});
             }
         });
         return all;

@@ -14,6 +14,10 @@ struct VariableRule {
     Action action;
 
     bool is_toolkits() const { return owner == "toolkit"; }
+    /// Whether it applies to the toolkit behind the link, where nobody asked for one.
+    bool is_for_fallback() const {
+        return action == Action::search || name == "CUDA_HOME" || owner == "cudaenv";
+    }
     bool names(std::string_view part) const { return is_one_of(part, parts); }
 };
 

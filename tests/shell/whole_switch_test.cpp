@@ -85,6 +85,24 @@ TEST_CASE_METHOD(Switching, "switch: a read-only variable stops all of it, with 
     }
 }
 
+TEST_CASE_METHOD(Switching, "switch: a variable that cannot matter runs nothing, until it can") {
+    const std::string shell = GENERATE("bash", "zsh", "fish");
+    const bool has_link = GENERATE(false, true);
+    NEEDS(shell)
+    if (has_link) {
+        make_link(root / "usr/local/cuda", recent);
+    }
+    Terminal terminal(*this, shell);
+    intercept("echo run >>~/runs");
+    terminal.run(fmt::format("export CUDA_ROOT={}", old));
+    CHECK_FALSE(path_exists(home / "runs"));
+    terminal.run("export CUDA_HOME=/nowhere");
+    CHECK(read(home / "runs") == "run\n");
+    CHECK(terminal.run("cd b; echo $CUDA_ROOT") == recent.string());
+    terminal.run(fmt::format("export CUDA_BIN_PATH={}", old));
+    CHECK(terminal.run("echo $CUDA_BIN_PATH") == recent.string());
+}
+
 TEST_CASE_METHOD(Switching, "switch: a failed run is said once, and tried again") {
     const std::string shell = GENERATE(from_range(tested_shells));
     NEEDS(shell)
@@ -157,6 +175,7 @@ TEST_CASE_METHOD(Switching, "switch: an entry that comes back is not taken for t
         ways.push_back({"g() { local was=$PATH; cd ~; PATH=$was; }; g"});
         ways.push_back({"PATH=/tools:$PATH cd ~"});
         ways.push_back({"h() { local CUDA_HOME=$CUDA_HOME; cd ~; }; h"});
+        ways.push_back({"i() { local CUDA_PATH=$CUDA_PATH; cd ~; }; i"});
         ways.push_back({"saved=$LD_LIBRARY_PATH", "cd ~", "export LD_LIBRARY_PATH=$saved"});
         ways.push_back({"saved=$PATH", "cd ~", "PATH=/more:$saved", "PATH=${PATH/\\/more:}"});
     }
