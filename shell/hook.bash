@@ -5,29 +5,36 @@
 # settings, and _cudaenv_now for the rest. It runs the binary only when they change.
 
 _CUDAENV_VARIABLES=() _CUDAENV_MARKERS=() _CUDAENV_KNOWN='' _CUDAENV_RETRY='' _CUDAENV_SEEN=-
-_CUDAENV_PENDING='' _CUDAENV_FAILED='' _CUDAENV_PWD=${PWD-} _CUDAENV_UNWINDS=''
+_CUDAENV_PENDING='' _CUDAENV_SETTLED='' _CUDAENV_FAILED='' _CUDAENV_PWD=${PWD-} _CUDAENV_UNWINDS=''
 _CUDAENV_PAST=${_CUDAENV_PAST-} _CUDAENV_LISTS=$PATH:${LD_LIBRARY_PATH-}
 
 # Asks the binary if anything has changed, or in any case when given an occasion. Keeps $?.
 # bash copies a function at each call, so what a usual prompt does not need is left to others.
+# Nothing is local here, since that would slow the lookup of every variable that is watched.
 function _cudaenv_hook {
     # shellcheck disable=SC2319 # It is the status of the user's command.
-    local _cudaenv_status=$? _cudaenv_files _cudaenv_now REPLY=''
-    if [[ -f .cudaversion && -s .cudaversion && -r .cudaversion ]] && ! read -r -d '' -n 66000 <.cudaversion; then
-        _cudaenv_files=${PWD-}/.cudaversion/$REPLY/
+    _CUDAENV_STATUS=$?
+    if [[ -f .cudaversion && -s .cudaversion && -r .cudaversion ]] &&
+        ! read -r -d '' -n 66000 _cudaenv_text <.cudaversion; then
+        _cudaenv_files=${PWD-}/.cudaversion/$_cudaenv_text/
     else
         _cudaenv_read_nearest_pin
     fi
     _cudaenv_look
-    [ "${1-}$_cudaenv_files$_cudaenv_now${PWD-}$_CUDAENV_UNWINDS${PROMPT_COMMAND-}${BASH_ALIASES[cd]-}" = \
-        "$_CUDAENV_SEEN$_CUDAENV_PWD$_CUDAENV_OTHERS" ] || _cudaenv_react "${1-}"
-    return "$_cudaenv_status"
+    # shellcheck disable=SC2050 # Under nocasematch, A equals a, and only the slower `[` can compare.
+    [[ ${1-}$_cudaenv_files$_cudaenv_now${PWD-}${PROMPT_COMMAND-}${BASH_ALIASES[cd]-} == "$_CUDAENV_SETTLED" &&
+        A != a && ! -o allexport ]] || _cudaenv_react "${1-}"
+    return "$_CUDAENV_STATUS"
 }
 
+# Handles a prompt that differs from the last. _CUDAENV_SETTLED then describes one that needs nothing.
 function _cudaenv_react {
     local _cudaenv_each
+    _CUDAENV_SETTLED=''
     { [ "$1$_cudaenv_files$_cudaenv_now" = "$_CUDAENV_SEEN" ] && _cudaenv_stays_alike; } || _cudaenv_ask "${1:-change}"
     [[ ${FUNCNAME[2]-starship_precmd} != starship_precmd ]] || _cudaenv_join_others
+    [[ $_CUDAENV_UNWINDS ]] || _CUDAENV_SETTLED=$_CUDAENV_SEEN$_CUDAENV_PWD$_CUDAENV_OTHERS
+    [[ ! -o allexport ]] || _cudaenv_unexport
 }
 
 # Each answer replaces this function. The new one looks at everything but the pin, with the help of
@@ -48,14 +55,14 @@ function _cudaenv_read_nearest_pin {
 
 # Files in /proc, which can block, have no size.
 function _cudaenv_read {
-    REPLY=''
-    [[ -f $1 && -s $1 && -r $1 ]] && read -r -d '' -n 66000 <"$1" && _cudaenv_read_past_nuls <"$1"
-    _cudaenv_files+=$1/$REPLY/
+    _cudaenv_text=''
+    [[ -f $1 && -s $1 && -r $1 ]] && read -r -d '' -n 66000 _cudaenv_text <"$1" && _cudaenv_read_past_nuls <"$1"
+    _cudaenv_files+=$1/$_cudaenv_text/
 }
 
 # This tells UTF-16 files apart, and the budget ends the reading of a huge one.
 function _cudaenv_read_past_nuls {
-    local budget=66000 empty=0
+    local budget=66000 empty=0 REPLY
     while read -r -d '' -n "$budget"; do
         _cudaenv_files+=$REPLY/
         empty=$((${#REPLY} ? 0 : empty + 1))
@@ -118,33 +125,37 @@ function _cudaenv_ask {
     local _cudaenv_before=$_cudaenv_files
     [[ $1 == started ]] || _cudaenv_look
     [[ ${_cudaenv_now::1} == '!' && ! $_CUDAENV_FAILED ]] || _CUDAENV_SEEN=$_cudaenv_before$_cudaenv_now
-    [[ $- != *a* ]] || _cudaenv_unexport
 }
 
 # Under `set -a`, every variable that is assigned is exported too.
 function _cudaenv_unexport {
-    for _cudaenv_each in "${!_CUDAENV_@}"; do
+    for _cudaenv_each in "${!_CUDAENV_@}" "${!_cudaenv_@}"; do
         [[ $_cudaenv_each == _CUDAENV_STATE* ]] || export -n "${_cudaenv_each?}"
     done
 }
 
 function _cudaenv_run {
-    local _cudaenv_code
+    _CUDAENV_DONE=''
     if [[ ! -x $_CUDAENV_BINARY ]]; then
         _cudaenv_fail "$_CUDAENV_BINARY is gone" 'put it back, or open a new terminal'
-    elif _cudaenv_code=$(
-        [[ ! $_CUDAENV_FAILED ]] || exec 2>/dev/null
-        [[ ! $_CUDAENV_UNWINDS && ${PATH-}:${LD_LIBRARY_PATH-} == "$_CUDAENV_LISTS" ]] ||
-            ! _cudaenv_is_restored || export _CUDAENV_RESTORED=1
-        export PWD _CUDAENV_PAST _CUDAENV_KNOWN ${_OLD_VIRTUAL_PATH+_OLD_VIRTUAL_PATH}
-        exec "$_CUDAENV_BINARY" hook bash "$1" guarded looking
-    ); then
-        _cudaenv_apply "$_cudaenv_code"
+    elif _CUDAENV_PENDING=$(_cudaenv_become_binary "$1"); then
+        # This bypasses _cudaenv_apply, which would copy the answer two more times.
+        _cudaenv_finish
         return 0
     else
         _cudaenv_fail "$_CUDAENV_BINARY failed with status $?" 'each prompt tries again; for the cause, run: cudaenv current'
     fi
+    _CUDAENV_PENDING=''
     return 1
+}
+
+# Only a subshell calls this. Written inside the `$( )`, it would be parsed again at each run.
+function _cudaenv_become_binary {
+    [[ ! $_CUDAENV_FAILED ]] || exec 2>/dev/null
+    [[ ! $_CUDAENV_UNWINDS && ${PATH-}:${LD_LIBRARY_PATH-} == "$_CUDAENV_LISTS" ]] ||
+        ! _cudaenv_is_restored || export _CUDAENV_RESTORED=1
+    export PWD _CUDAENV_PAST _CUDAENV_KNOWN ${_OLD_VIRTUAL_PATH+_OLD_VIRTUAL_PATH}
+    exec "$_CUDAENV_BINARY" hook bash "$1" guarded looking
 }
 
 # Whether a list may be back as an earlier switch made it: after a function, or from PATH=$saved.
@@ -248,7 +259,7 @@ function _cudaenv_wrap {
         $definition
         local _cudaenv_result=0
         $call \"\$@\" || _cudaenv_result=\$?
-        \${_CUDAENV_SEEN:+\"_cudaenv_hook\"} \${_CUDAENV_RETRY:+\"change\"}
+        \${_CUDAENV_CALL:+\"_cudaenv_hook\"} \${_CUDAENV_RETRY:+\"change\"}
         return \$_cudaenv_result
     }"
     shopt "$aliases" expand_aliases
@@ -289,7 +300,7 @@ _cudaenv_wrap popd
 # Last, to see what the other hooks did. It expands to nothing in a shell that merely inherits
 # PROMPT_COMMAND, and `&& :` keeps a failed command from tripping `set -e` or an ERR trap again.
 # shellcheck disable=SC2016
-_CUDAENV_CALL='${_CUDAENV_SEEN:+"_cudaenv_hook"} && :' _CUDAENV_OTHERS=-
+_CUDAENV_CALL='${_CUDAENV_CALL:+"_cudaenv_hook"} && :' _CUDAENV_OTHERS=-
 if [[ ${PROMPT_COMMAND[*]-} != *_cudaenv_hook* ]]; then
     if [[ ${PROMPT_COMMAND[1]+set} ]] && ((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] > 500)); then
         PROMPT_COMMAND+=("$_CUDAENV_CALL")

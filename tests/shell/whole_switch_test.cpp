@@ -103,6 +103,15 @@ TEST_CASE_METHOD(Switching, "switch: a variable that cannot matter runs nothing,
     CHECK(terminal.run("echo $CUDA_BIN_PATH") == recent.string());
 }
 
+TEST_CASE_METHOD(Switching, "switch: nocasematch hides no change from bash's hook") {
+    const std::string shell = GENERATE("bash", "bash-4.4");
+    NEEDS(shell)
+    Terminal terminal(*this, shell);
+    terminal.run("cd a; shopt -s nocasematch");
+    terminal.run("CUDA_PATH=${CUDA_PATH^^}");
+    CHECK(terminal.run("echo $CUDA_PATH") == old.string());
+}
+
 TEST_CASE_METHOD(Switching, "switch: a failed run is said once, and tried again") {
     const std::string shell = GENERATE(from_range(tested_shells));
     NEEDS(shell)
