@@ -4,6 +4,10 @@
 # At each prompt it describes what it watches in two strings: _cudaenv_files for the pin and the
 # settings, and _cudaenv_now for the rest. It runs the binary only when they change.
 
+# Under `set -a`, the functions would be exported, and would fail in scripts for lack of the variables.
+_CUDAENV_OPTIONS=$-
+set +a
+
 _CUDAENV_VARIABLES=() _CUDAENV_MARKERS=() _CUDAENV_KNOWN='' _CUDAENV_RETRY='' _CUDAENV_SEEN=-
 _CUDAENV_PENDING='' _CUDAENV_SETTLED='' _CUDAENV_FAILED='' _CUDAENV_PWD=${PWD-} _CUDAENV_UNWINDS=''
 _CUDAENV_PAST=${_CUDAENV_PAST-} _CUDAENV_LISTS=$PATH:${LD_LIBRARY_PATH-}
@@ -127,11 +131,12 @@ function _cudaenv_ask {
     [[ ${_cudaenv_now::1} == '!' && ! $_CUDAENV_FAILED ]] || _CUDAENV_SEEN=$_cudaenv_before$_cudaenv_now
 }
 
-# Under `set -a`, every variable that is assigned is exported too.
+# Under `set -a`, every variable that is assigned and every function that is defined is exported too.
 function _cudaenv_unexport {
     for _cudaenv_each in "${!_CUDAENV_@}" "${!_cudaenv_@}"; do
         [[ $_cudaenv_each == _CUDAENV_STATE* ]] || export -n "${_cudaenv_each?}"
     done
+    export -nf _cudaenv_look _cudaenv_complete
 }
 
 function _cudaenv_run {
@@ -310,3 +315,4 @@ if [[ ${PROMPT_COMMAND[*]-} != *_cudaenv_hook* ]]; then
 fi
 _cudaenv_join_others
 _CUDAENV_OTHERS=- # The rest of the start-up file may define their functions again.
+[[ $_CUDAENV_OPTIONS != *a* ]] || set -a

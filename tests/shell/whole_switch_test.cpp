@@ -112,6 +112,21 @@ TEST_CASE_METHOD(Switching, "switch: nocasematch hides no change from bash's hoo
     CHECK(terminal.run("echo $CUDA_PATH") == old.string());
 }
 
+TEST_CASE_METHOD(Switching, "switch: set -a passes nothing of bash's hook on to programs") {
+    const std::string shell = GENERATE("bash", "bash-4.4");
+    NEEDS(shell)
+    const std::string leaks = "env | cut -d= -f1 | grep -i '^[A-Z_]*_cudaenv_'";
+    for (const TerminalSetup& order : {TerminalSetup{}, TerminalSetup{.before = "set -a"}}) {
+        CAPTURE(order.before);
+        Terminal terminal(*this, shell, order);
+        terminal.run("cd a");
+        terminal.run("set -a");
+        CHECK(terminal.run(leaks) == "_CUDAENV_STATE");
+        CHECK(terminal.run("cd ../b; " + leaks) == "_CUDAENV_STATE");
+        CHECK_THAT(terminal.run("bash -c 'cd ~/a && cudaenv current'"), has("CUDA 11.8"));
+    }
+}
+
 TEST_CASE_METHOD(Switching, "switch: a failed run is said once, and tried again") {
     const std::string shell = GENERATE(from_range(tested_shells));
     NEEDS(shell)
