@@ -110,12 +110,13 @@ function _cudaenv_run --argument-names occasion
     test -z "$_CUDAENV_FAILED"; or set errors -
     if not test -x $_CUDAENV_BINARY
         _cudaenv_fail "$_CUDAENV_BINARY is gone" 'put it back, or open a new terminal'
-    else if set -l code ($_CUDAENV_BINARY hook fish $occasion guarded looking 2>&$errors)
-        _cudaenv_apply $code
-        return 0
-    else
-        _cudaenv_fail "$_CUDAENV_BINARY failed with status $status" 'each prompt tries again; for the cause, run: cudaenv current'
+        return 1
     end
+    # A command substitution would be slower, since fish starts a thread for it.
+    $_CUDAENV_BINARY hook fish $occasion guarded looking 2>&$errors | read -lz code
+    set -l result $pipestatus[1]
+    test $result = 0; and _cudaenv_apply $code; and return
+    _cudaenv_fail "$_CUDAENV_BINARY failed with status $result" 'each prompt tries again; for the cause, run: cudaenv current'
     return 1
 end
 
@@ -146,8 +147,9 @@ function _cudaenv_apply
 end
 
 function _cudaenv_finish
-    printf '%s\n' $_CUDAENV_PENDING | source
+    eval $_CUDAENV_PENDING
     set -g _CUDAENV_PENDING
+    return 0
 end
 
 function _cudaenv_at_prompt --on-event fish_prompt
