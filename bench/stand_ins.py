@@ -3,8 +3,8 @@
 "replay" is cudaenv's hook, with a program that only prints the answers that cudaenv gave before.
 
 "floor" makes cudaenv's checks and does nothing else. Its hook reads the pin, and watches the same variables and paths.
-Its program asks once about each file that cudaenv asks about, and prints ready-made assignments. It parses and
-decides nothing, cannot undo a switch, and has no time limit and no completion.
+Its program makes the same file calls as cudaenv, ignores their results, and prints ready-made assignments. It parses and
+decides nothing. Its hook has no completion, no messages and no guards.
 """
 
 import re
@@ -14,26 +14,44 @@ from pathlib import Path
 
 from harness import Terminal, write
 
-# It runs a command that has a path, and otherwise prints the file that its first word names. Before that it goes
-# through the lines of ./chores, each of which is a path to ask about or a variable to set.
-PROGRAM = r"""#include <fcntl.h>
+# It runs a command that has a path, and otherwise prints the file that its first word names. Before that it does
+# the chores of that word. Each is a line: a letter, which says what to do, and then a path or an assignment.
+PROGRAM = r"""#define _GNU_SOURCE
+#include <dirent.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
-int main(int count, char** words) {
-    static char chores[65536], text[65536];
+static char chores[65536], text[65536];
+static void perform(char kind, char* operand) {
     struct stat status;
-    read(open("chores", O_RDONLY), chores, sizeof chores - 1);
-    for (char* line = strtok(chores, "\n"); line; line = strtok(0, "\n"))
-        *line == '/' ? lstat(line, &status) : putenv(line);
+    int file = strchr("rdp", kind) ? open(operand, kind == 'p' ? O_PATH : O_RDONLY) : -1;
+    if (kind == 'v') putenv(operand);
+    if (kind == 's') stat(operand, &status);
+    if (kind == 'l') lstat(operand, &status);
+    if (kind == 'a') access(operand, X_OK);
+    if (kind == 'k') readlink(operand, text, 4096);
+    if (file < 0) return;
+    if (kind == 'r') read(file, text, 16384);
+    if (kind == 'd') while (getdents64(file, text, 32768) > 0) {}
+    if (kind == 'p') readlink("/proc/self/fd/3", text, 4096);
+    close(file);
+}
+int main(int count, char** words) {
+    int file = open(strcat(strcpy(text, words[1]), ".chores"), O_RDONLY);
+    read(file, chores, sizeof chores - 1);
+    close(file);
+    for (char* line = strtok(chores, "\n"); line; line = strtok(0, "\n")) perform(*line, line + 1);
     if (words[count - 1][0] == '/') return execv(words[count - 1], words + count - 1);
     return write(1, text, read(open(words[1], O_RDONLY), text, sizeof text)) < 0;
 }"""
+# The first of these that is in a line of strace's output gives its chore.
+CHORES = {"O_PATH": "p", "O_DIRECTORY": "d", "openat(": "r", "access(": "a", "readlink(": "k", "NOFOLLOW": "l", "": "s"}
 POSIX_HOOK = """hook() {
 [[ -f .cudaversion ]] && %s
 _cudaenv_look
-[ "$pin$_cudaenv_now" = "$seen" ] || { eval "$(floor hook)"; _cudaenv_look; seen=$pin$_cudaenv_now; }
+[[ $pin$_cudaenv_now == "$seen" ]] || { eval "$(floor hook)"; _cudaenv_look; seen=$pin$_cudaenv_now; }
 }
 _cudaenv_look; seen=$_cudaenv_now
 """
@@ -77,12 +95,20 @@ def record_replay(shell: str, command: list[str], variables: dict[str, str]) -> 
     write(home / "init", init.replace(str(real), str(real.with_name("replay"))))
 
 
-def observe(shell: str, directory: Path, variables: dict[str, str]) -> tuple[str, list[str]]:
-    """cudaenv's answer in a directory, and the paths that it asks about there."""
-    words = ["strace", "-qq", "-e", "trace=%file", "cudaenv", "hook", shell, "change", "guarded", "looking"]
-    run = subprocess.run(words, env=variables, cwd=directory, capture_output=True, text=True, check=True)
-    paths = re.findall(r'^(?!execve)\w+\((?:AT_FDCWD, )?"(/[^"]*)"', run.stderr, re.MULTILINE)
-    return run.stdout, list(dict.fromkeys(paths))
+def observe(words: list[str], directory: Path, variables: dict[str, str], setting: dict[str, str]) -> str:
+    """Runs cudaenv, saves its file calls and `setting` as that command's chores, and returns its answer."""
+    command = ["strace", "-qq", "-e", "trace=%file", "cudaenv", *words]
+    run = subprocess.run(command, env=variables, cwd=directory, capture_output=True, text=True, check=False)
+    # The first two calls start the program, as they do the stand-in.
+    calls = re.findall(r'^(\w+\((?:AT_FDCWD, )?"(/[^"]*)".*)', run.stderr, re.MULTILINE)[2:]
+    chores = [
+        next(letter for mark, letter in CHORES.items() if mark in call) + re.sub(r"^/proc/\d+", "/proc/self", path)
+        for call, path in calls
+        if not path.startswith("/proc/self/fd/")
+    ]
+    chores += [f"v{name}={text}" for name, text in setting.items()]
+    write(directory / f"{words[0]}.chores", "\n".join(chores))
+    return run.stdout
 
 
 def look_in(answer: str) -> str:
@@ -91,15 +117,21 @@ def look_in(answer: str) -> str:
     return "".join(line for line in lines if not re.match("'?_cudaenv_", line))
 
 
+def names_in(answer: str) -> str:
+    """fish's list of the variables to watch. In the other shells, `_cudaenv_look` spells them out."""
+    return "".join(re.findall(r"set -g _CUDAENV_VARIABLES .*\n", answer))
+
+
 def record_floor(shell: str, variables: dict[str, str], projects: dict[str, dict[str, str]]) -> None:
-    """Writes `init` in the home, `hook` in each project, and `chores` in them all. `projects` has what each sets."""
+    """Writes `init` in the home, `hook` in each project, and their chores. `projects` has what each sets."""
     home = Path(variables["HOME"])
-    assignment = "set -gx {} {}\n" if shell == "fish" else "export {}={}\n"
+    ask = ["hook", shell, "change", "guarded", "looking"]
     for name, values in projects.items():
-        answer, paths = observe(shell, home / name, variables)
-        write(home / name / "hook", "".join(assignment.format(*pair) for pair in values.items()) + look_in(answer))
-        write(home / name / "chores", "\n".join([*paths, *map("=".join, values.items())]))
-    answer, paths = observe(shell, home, variables)
-    names = "".join(re.findall(r"set -g _CUDAENV_VARIABLES .*\n", answer))  # Only fish goes through a list.
-    write(home / "init", names + look_in(answer) + FLOOR_HOOKS[shell])
-    write(home / "chores", "\n".join(paths))
+        answer = observe(ask, home / name, variables, {})
+        observe(["exec", "--", "/no/such/program"], home / name, variables, values)
+        assignments = re.findall(r"(?m)^(?:export |set -gx |PATH=).*\n", answer)
+        write(home / name / "hook", "".join(assignments) + look_in(answer))
+        write(home / "names", names_in(answer))
+    observe(["init", shell], home, variables, {})
+    answer = subprocess.check_output(["cudaenv", *ask], env=variables, cwd=home, text=True)
+    write(home / "init", names_in(answer) + look_in(answer) + FLOOR_HOOKS[shell])
