@@ -3,8 +3,8 @@
 "replay" is cudaenv's hook, with a program that only prints the answers that cudaenv gave before.
 
 "floor" makes cudaenv's checks and does nothing else. Its hook reads the pin, and watches the same variables and paths.
-Its program makes the same file calls as cudaenv, ignores their results, and prints ready-made assignments. It parses and
-decides nothing. Its hook has no completion, no messages and no guards.
+Its program makes the same file calls as cudaenv, ignores their results, and prints ready-made assignments. It parses
+and decides nothing. Its hook has no completion, no messages and no guards.
 """
 
 import re
