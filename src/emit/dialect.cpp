@@ -31,13 +31,12 @@ std::string steady_lists(const Dialect& dialect, const HookAnswer& answer, std::
 std::string watch_function(const Dialect& dialect, const HookAnswer& answer) {
     Look look;
     for (const std::string& path : answer.paths) {
-        look.facts.push_back((is_one_of(path, answer.absent) ? "! -e " : "-e ") +
-                             dialect.word(path));
+        look.facts.push_back({is_one_of(path, answer.absent) ? "! -e" : "-e", path});
     }
     const auto watch_contents = [&](const Strings& files, const char* reader) {
         for (const std::string& file : files) {
             if (is_one_of(file, answer.absent)) {
-                look.facts.push_back("! -s " + dialect.word(file));
+                look.facts.push_back({"! -s", file});
             } else {
                 look.calls += dialect.call({reader, file});
             }

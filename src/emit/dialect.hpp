@@ -8,8 +8,14 @@ namespace cudaenv {
 /// The parts of `_cudaenv_look`, the function that a hook runs at each prompt. Code that is spelled
 /// out takes half the time of loops over lists.
 struct Look {
-    /// Conditions for `test`, such as "! -e /a/path". They all hold now.
-    Strings facts;
+    struct Fact {
+        /// An operator of `test`, such as "! -e".
+        std::string_view test;
+        std::string path;
+    };
+
+    /// They all hold now.
+    std::vector<Fact> facts;
     /// Calls of the hook's functions, for what is more than a fact.
     std::string calls;
 };

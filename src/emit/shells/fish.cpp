@@ -15,7 +15,10 @@ std::string fish_word(std::string_view text) {
 }
 
 std::string fish_look(const HookAnswer& answer, const Look& parts) {
-    Strings facts = parts.facts;
+    Strings facts;
+    for (const auto& [test, path] : parts.facts) {
+        facts.push_back(fmt::format("{} {}", test, fish_word(path)));
+    }
     if (!answer.runtime.empty()) {
         facts.push_back("-e " + fish_word(answer.runtime));
     }

@@ -4,10 +4,19 @@ namespace cudaenv {
 
 namespace {
 
+/// Unlike `posix_word`, it also quotes plain text, which bash then expands in less time.
+std::string quoted_word(const std::string& text) {
+    const std::string word = posix_word(text);
+    return word == text ? "'" + text + "'" : word;
+}
+
 std::string look_with(const HookAnswer& answer, const Look& parts, std::size_t names_in_a_word) {
-    Strings facts = parts.facts;
+    Strings facts;
+    for (const auto& [test, path] : parts.facts) {
+        facts.push_back(fmt::format("{} {}", test, quoted_word(path)));
+    }
     if (!answer.runtime.empty()) {
-        facts.push_back(posix_word(answer.runtime) + " -ef " + posix_word(answer.runtime_file));
+        facts.push_back(quoted_word(answer.runtime) + " -ef " + quoted_word(answer.runtime_file));
     }
     // Unset and empty look alike here, since both lead to the same plan.
     std::string values = "_cudaenv_now=";
