@@ -108,15 +108,15 @@ function _cudaenv_run --argument-names occasion
     _cudaenv_has_copy; and set -lx _CUDAENV_RESTORED 1
     set -l errors 2
     test -z "$_CUDAENV_FAILED"; or set errors -
+    # A pipe into `read` would be faster, but in fish 3.3 and earlier it drops bytes that are not UTF-8.
     if not test -x $_CUDAENV_BINARY
         _cudaenv_fail "$_CUDAENV_BINARY is gone" 'put it back, or open a new terminal'
-        return 1
+    else if set -l code ($_CUDAENV_BINARY hook fish $occasion guarded looking 2>&$errors)
+        _cudaenv_apply $code
+        return 0
+    else
+        _cudaenv_fail "$_CUDAENV_BINARY failed with status $status" 'each prompt tries again; for the cause, run: cudaenv current'
     end
-    # A command substitution would be slower, since fish starts a thread for it.
-    $_CUDAENV_BINARY hook fish $occasion guarded looking 2>&$errors | read -lz code
-    set -l result $pipestatus[1]
-    test $result = 0; and _cudaenv_apply $code; and return
-    _cudaenv_fail "$_CUDAENV_BINARY failed with status $result" 'each prompt tries again; for the cause, run: cudaenv current'
     return 1
 end
 
@@ -147,9 +147,8 @@ function _cudaenv_apply
 end
 
 function _cudaenv_finish
-    eval $_CUDAENV_PENDING
+    printf '%s\n' $_CUDAENV_PENDING | source
     set -g _CUDAENV_PENDING
-    return 0
 end
 
 function _cudaenv_at_prompt --on-event fish_prompt
