@@ -25,7 +25,9 @@ function _cudaenv_hook {
         _cudaenv_read_nearest_pin
     fi
     _cudaenv_look
-    # shellcheck disable=SC2050 # Under nocasematch, A equals a, and only the slower `[` can compare.
+    # Two options always need _cudaenv_react: nocasematch, under which A equals a and this comparison
+    # is not exact, and allexport, which has just exported the variables above.
+    # shellcheck disable=SC2050
     [[ ${1-}$_cudaenv_files$_cudaenv_now${PWD-}${PROMPT_COMMAND-}${BASH_ALIASES[cd]-} == "$_CUDAENV_SETTLED" &&
         A != a && ! -o allexport ]] || _cudaenv_react "${1-}"
     return "$_CUDAENV_STATUS"
@@ -136,7 +138,7 @@ function _cudaenv_unexport {
     for _cudaenv_each in "${!_CUDAENV_@}" "${!_cudaenv_@}"; do
         [[ $_cudaenv_each == _CUDAENV_STATE* ]] || export -n "${_cudaenv_each?}"
     done
-    export -nf _cudaenv_look _cudaenv_complete
+    export -nf _cudaenv_look _cudaenv_complete 2>/dev/null || :
 }
 
 function _cudaenv_run {

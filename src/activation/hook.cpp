@@ -52,7 +52,7 @@ Strings watched_variables(const Stack& stack, std::string_view past) {
         const LibraryKind* kind = find_library_kind(rule.owner);
         const bool is_planned = kind != nullptr ? first_of(stack.libraries, *kind) != nullptr
                                                 : is_chosen || rule.is_for_fallback();
-        if (is_planned || has_set(past, rule.name)) {
+        if (is_planned || was_set_in(past, rule.name)) {
             names.push_back(rule.name);
         }
     }

@@ -211,7 +211,7 @@ std::string extended_past(const Record& newest, std::string_view past) {
     return join(pieces, " ");
 }
 
-bool has_set(std::string_view past, std::string_view name) {
+bool was_set_in(std::string_view past, std::string_view name) {
     return contains(past, ";var," + std::string(name) + ",");
 }
 

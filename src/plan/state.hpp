@@ -42,6 +42,6 @@ std::vector<Record> decode_past(std::string_view text);
 /// The text of `past`, with a newer record in front and without the oldest ones.
 std::string extended_past(const Record& newest, std::string_view past);
 /// Whether one of the records in `past` has set a variable that is not a list.
-bool has_set(std::string_view past, std::string_view name);
+bool was_set_in(std::string_view past, std::string_view name);
 
 } // namespace cudaenv
