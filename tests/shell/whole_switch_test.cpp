@@ -103,6 +103,18 @@ TEST_CASE_METHOD(Switching, "switch: a variable that cannot matter runs nothing,
     CHECK(terminal.run("echo $CUDA_BIN_PATH") == recent.string());
 }
 
+TEST_CASE_METHOD(Switching, "switch: an entry of PATH that is not UTF-8 stays as it is") {
+    const std::string shell = GENERATE("bash", "zsh", "fish");
+    NEEDS(shell)
+    variables["PATH"] += ":/opt/caf\xe9";
+    Terminal terminal(*this, shell);
+    terminal.run("cd a");
+    CHECK(value_of(terminal.variables(), "PATH") ==
+          fmt::format("{}/bin:{}", old, variables["PATH"]));
+    terminal.run("cd");
+    CHECK(value_of(terminal.variables(), "PATH") == variables["PATH"]);
+}
+
 TEST_CASE_METHOD(Switching, "switch: nocasematch hides no change from bash's hook") {
     const std::string shell = GENERATE("bash", "bash-4.4");
     NEEDS(shell)
