@@ -56,7 +56,7 @@ TEST_CASE_METHOD(Sandbox, "flags: what the user adds under a pin stays, and the 
     }
     CHECK(terminal.variables()["CFLAGS"] == "-O2 " + variables["CFLAGS"] + " -g");
     terminal.run("CFLAGS=\"$CFLAGS -Wall\"; cd a");
-    terminal.run("CFLAGS=${CFLAGS/-g/-s}; cd");
+    terminal.run("CFLAGS=${CFLAGS/ -g/ -s}; cd"); // The sandbox's random name can hold "-g".
     CHECK(terminal.variables()["CFLAGS"] == "-O2 " + variables["CFLAGS"] + " -s -Wall");
 }
 
