@@ -26,9 +26,6 @@ std::string escape(const Field& field) {
     if (!field) {
         return std::string(absent);
     }
-    if (std::ranges::none_of(*field, [](unsigned char byte) { return needs_escape[byte]; })) {
-        return *field;
-    }
     std::string text;
     for (const char character : *field) {
         const auto byte = static_cast<unsigned char>(character);
