@@ -14,8 +14,9 @@ from pathlib import Path
 
 from harness import Terminal, write
 
-# It runs a command that has a path, and otherwise prints the file that its first word names. Before that it does
-# the chores of that word. Each is a line: a letter, which says what to do, and then a path or an assignment.
+# The program of both stand-ins. Called with WORD, it first does the chores in the file WORD.chores, if there is one.
+# A chore is a line: a letter, which `perform` turns into a call, and then a path or an assignment. The program then
+# runs its last argument if that is an absolute path, and otherwise prints the file WORD.
 PROGRAM = r"""#define _GNU_SOURCE
 #include <dirent.h>
 #include <fcntl.h>
@@ -46,7 +47,7 @@ int main(int count, char** words) {
     if (words[count - 1][0] == '/') return execv(words[count - 1], words + count - 1);
     return write(1, text, read(open(words[1], O_RDONLY), text, sizeof text)) < 0;
 }"""
-# The first of these that is in a line of strace's output gives its chore.
+# A line of strace's output becomes the chore of the first key here that it contains.
 CHORES = {"O_PATH": "p", "O_DIRECTORY": "d", "openat(": "r", "access(": "a", "readlink(": "k", "NOFOLLOW": "l", "": "s"}
 POSIX_HOOK = """hook() {
 [[ -f .cudaversion ]] && %s
@@ -99,7 +100,7 @@ def observe(words: list[str], directory: Path, variables: dict[str, str], settin
     """Runs cudaenv, saves its file calls and `setting` as that command's chores, and returns its answer."""
     command = ["strace", "-qq", "-e", "trace=%file", "cudaenv", *words]
     run = subprocess.run(command, env=variables, cwd=directory, capture_output=True, text=True, check=False)
-    # The first two calls start the program, as they do the stand-in.
+    # The first two calls belong to starting any static program, so the stand-in makes them anyway.
     calls = re.findall(r'^(\w+\((?:AT_FDCWD, )?"(/[^"]*)".*)', run.stderr, re.MULTILINE)[2:]
     chores = [
         next(letter for mark, letter in CHORES.items() if mark in call) + re.sub(r"^/proc/\d+", "/proc/self", path)

@@ -4,7 +4,8 @@
 # At each prompt it describes what it watches in two strings: _cudaenv_files for the pin and the
 # settings, and _cudaenv_now for the rest. It runs the binary only when they change.
 
-# Under `set -a`, the functions would be exported, and would fail in scripts for lack of the variables.
+# `set -a` is off until the end of this file. It would export these functions to scripts, which lack
+# the variables that they need.
 _CUDAENV_OPTIONS=$-
 set +a
 
@@ -33,7 +34,8 @@ function _cudaenv_hook {
     return "$_CUDAENV_STATUS"
 }
 
-# Handles a prompt that differs from the last. _CUDAENV_SETTLED then describes one that needs nothing.
+# Handles a prompt at which something differs. It then stores in _CUDAENV_SETTLED the string that
+# _cudaenv_hook will build for as long as nothing changes again.
 function _cudaenv_react {
     local _cudaenv_each
     _CUDAENV_SETTLED=''
@@ -156,7 +158,7 @@ function _cudaenv_run {
     return 1
 }
 
-# Only a subshell calls this. Written inside the `$( )`, it would be parsed again at each run.
+# Replaces a subshell with the binary. Inside the `$( )` above, bash would parse this code at each run.
 function _cudaenv_become_binary {
     [[ ! $_CUDAENV_FAILED ]] || exec 2>/dev/null
     [[ ! $_CUDAENV_UNWINDS && ${PATH-}:${LD_LIBRARY_PATH-} == "$_CUDAENV_LISTS" ]] ||

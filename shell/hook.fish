@@ -108,7 +108,8 @@ function _cudaenv_run --argument-names occasion
     _cudaenv_has_copy; and set -lx _CUDAENV_RESTORED 1
     set -l errors 2
     test -z "$_CUDAENV_FAILED"; or set errors -
-    # A pipe into `read` would be faster, but in fish 3.3 and earlier it drops bytes that are not UTF-8.
+    # Piping the answer into `read` would be faster, but in fish 3.3 and earlier, `read` drops bytes
+    # that are not UTF-8.
     if not test -x $_CUDAENV_BINARY
         _cudaenv_fail "$_CUDAENV_BINARY is gone" 'put it back, or open a new terminal'
     else if set -l code ($_CUDAENV_BINARY hook fish $occasion guarded looking 2>&$errors)

@@ -43,8 +43,9 @@ bool goes_through(const Variables& variables, const fs::path& link) {
     });
 }
 
-/// Each name costs time at every prompt, so only those that can change the plan are watched. So are
-/// those of the `past` plans, whose values come back when a function with a local copy returns.
+/// The variables that can change the plan. Each costs time at every prompt, so no others are
+/// watched, except those that a `past` plan set. Such an old value comes back when a shell function
+/// that had a local copy of the variable returns.
 Strings watched_variables(const Stack& stack, std::string_view past) {
     const bool is_chosen = stack.chosen_by && !stack.is_fallback;
     Strings names;

@@ -14,7 +14,7 @@ struct Look {
         std::string path;
     };
 
-    /// They all hold now.
+    /// Tests of paths, all of which are true when the answer is made.
     std::vector<Fact> facts;
     /// Calls of the hook's functions, for what is more than a fact.
     std::string calls;

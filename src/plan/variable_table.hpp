@@ -14,7 +14,7 @@ struct VariableRule {
     Action action;
 
     bool is_toolkits() const { return owner == "toolkit"; }
-    /// Whether it applies to the toolkit behind the link, where nobody asked for one.
+    /// Whether this rule applies to the fallback: the link's toolkit, where nobody asked for one.
     bool is_for_fallback() const {
         return action == Action::search || name == "CUDA_HOME" || owner == "cudaenv";
     }

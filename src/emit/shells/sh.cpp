@@ -4,7 +4,7 @@ namespace cudaenv {
 
 namespace {
 
-/// Unlike `posix_word`, it also quotes plain text, which bash then expands in less time.
+/// Quotes even the plain text that `posix_word` leaves bare, since bash expands quotes faster.
 std::string quoted_word(const std::string& text) {
     const std::string word = posix_word(text);
     return word == text ? "'" + text + "'" : word;
